@@ -1,0 +1,29 @@
+import type { KnipConfig } from 'knip';
+
+export default {
+  entry: [
+    'main/index.ts',
+    'main/deckhand.ts',
+    'scripts/run-task.ts',
+    'bench/index.ts',
+    // Programs that tests and the benchmark start by path.
+    '{test,bench}/**/fixtures/**',
+  ],
+  project: ['{main,scripts,bench,test}/**/*.{ts,js,cjs}'],
+  // The tasks in scripts/ run these as programs.
+  ignoreDependencies: ['electron-builder', 'prettier'],
+  // System programs, which npm does not supply.
+  ignoreBinaries: [
+    'apt-get',
+    'dpkg-query',
+    'identify',
+    'import',
+    'micromamba',
+    'unshare',
+    'xauth',
+    'xdotool',
+    'xprop',
+    'xwininfo',
+  ],
+  ignoreExportsUsedInFile: { interface: true, type: true },
+} satisfies KnipConfig;

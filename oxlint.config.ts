@@ -1,0 +1,66 @@
+import { defineConfig } from 'oxlint';
+
+// Rules that only make sense where values have declared types.
+const TYPED_RULES = [
+  'typescript/no-explicit-any',
+  'typescript/no-non-null-assertion',
+  'typescript/no-unsafe-argument',
+  'typescript/no-unsafe-assignment',
+  'typescript/no-unsafe-call',
+  'typescript/no-unsafe-member-access',
+  'typescript/no-unsafe-return',
+  'typescript/no-unsafe-type-assertion',
+  'typescript/explicit-module-boundary-types',
+  'typescript/restrict-template-expressions',
+  'typescript/require-array-sort-compare',
+];
+
+export default defineConfig({
+  options: { typeAware: true, denyWarnings: true, reportUnusedDisableDirectives: 'error' },
+  plugins: ['typescript', 'import', 'unicorn', 'oxc'],
+  jsPlugins: ['./scripts/lint/plugin.ts'],
+  categories: { correctness: 'error', suspicious: 'error' },
+  rules: {
+    ...typedRules('error'),
+    'deckhand/layers': 'error',
+    'import/no-cycle': ['error', { ignoreTypes: false }],
+    'import/no-default-export': 'error',
+    'import/no-duplicates': 'error',
+    'unicorn/filename-case': ['error', { case: 'kebabCase' }],
+    'unicorn/prefer-node-protocol': 'error',
+    'typescript/consistent-type-imports': ['error', { disallowTypeAnnotations: false }],
+    'typescript/no-import-type-side-effects': 'error',
+    'typescript/no-deprecated': 'error',
+    'typescript/no-misused-promises': 'error',
+    'typescript/only-throw-error': 'error',
+    'typescript/return-await': ['error', 'error-handling-correctness-only'],
+    'typescript/switch-exhaustiveness-check': [
+      'error',
+      { considerDefaultExhaustiveForUnions: true },
+    ],
+    eqeqeq: 'error',
+    'no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
+    'prefer-const': 'error',
+    // The compiler's noImplicitReturns covers this, and understands exhaustive switches.
+    'typescript/consistent-return': 'off',
+    // The MCP SDK's transports have `onmessage` and `onclose` properties, and no listeners.
+    'unicorn/prefer-add-event-listener': 'off',
+  },
+  overrides: [
+    { files: ['test/**', '**/*.{js,cjs}'], rules: typedRules('off') },
+    {
+      files: ['test/**'],
+      plugins: ['vitest'],
+      rules: { 'vitest/no-focused-tests': 'error', 'vitest/no-identical-title': 'error' },
+    },
+    // Their tools load these by default export.
+    {
+      files: ['*.config.ts', 'scripts/lint/plugin.ts'],
+      rules: { 'import/no-default-export': 'off' },
+    },
+  ],
+});
+
+function typedRules(level: 'error' | 'off'): Record<string, 'error' | 'off'> {
+  return Object.fromEntries(TYPED_RULES.map((rule) => [rule, level]));
+}

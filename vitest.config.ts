@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+// Tests start real hosts, bridges and desktops, often on two cores. The limits only catch hangs.
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    maxWorkers: 2,
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 30_000, interval: 25 } },
+  },
+});
