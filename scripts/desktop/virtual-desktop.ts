@@ -57,8 +57,11 @@ export async function startVirtualDesktop(): Promise<VirtualDesktop> {
   env.DISPLAY = `:${await launch('Xvfb', [...screen, '-auth', join(home, 'xauthority')])()}`;
   await authorise(env.DISPLAY);
 
-  const busConfig = `--config-file=${join(import.meta.dirname, 'session-bus.conf')}`;
-  env.DBUS_SESSION_BUS_ADDRESS = await launch('dbus-daemon', [busConfig, '--print-address'])();
+  const bus = [
+    `--config-file=${join(import.meta.dirname, 'session-bus.conf')}`,
+    `--address=unix:dir=${home}`,
+  ];
+  env.DBUS_SESSION_BUS_ADDRESS = await launch('dbus-daemon', [...bus, '--print-address'])();
   await launch('openbox', ['--sm-disable', '--startup', 'echo ready'])();
   launch('trayer', PANEL);
   await waitForPanel(env);
