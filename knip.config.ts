@@ -3,7 +3,6 @@ import type { KnipConfig } from 'knip';
 export default {
   entry: [
     'main/index.ts',
-    'main/deckhand.ts',
     'scripts/run-task.ts',
     'bench/index.ts',
     // Programs that tests and the benchmark start by path.
