@@ -1,0 +1,63 @@
+// Started by `npm run bench`, which packages the app and supplies the peers and a desktop.
+import { mkdtempDisposable } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { formatReport } from './report.ts';
+import type { Row, Workload } from './workload.ts';
+import { connectCold } from './workloads/connect-cold.ts';
+import { connectWarm } from './workloads/connect-warm.ts';
+import { edit } from './workloads/edit.ts';
+import { find } from './workloads/find.ts';
+import { idle } from './workloads/idle.ts';
+import { memory } from './workloads/memory.ts';
+import { ping } from './workloads/ping.ts';
+import { read } from './workloads/read.ts';
+import { search } from './workloads/search.ts';
+import { toolsList } from './workloads/tools-list.ts';
+
+const WORKLOADS: Record<string, Workload> = {
+  'connect-warm': connectWarm,
+  'connect-cold': connectCold,
+  'tools-list': toolsList,
+  read,
+  edit,
+  search,
+  find,
+  memory,
+  idle,
+  ping,
+};
+
+const filters = process.argv.slice(2);
+const chosen = Object.entries(WORKLOADS).filter(
+  ([name]) => filters.length === 0 || filters.some((filter) => name.includes(filter)),
+);
+if (chosen.length === 0) {
+  console.error(`No workload matches. There are: ${Object.keys(WORKLOADS).join(', ')}.`);
+  process.exit(1);
+}
+
+const desktopEnv = z
+  .record(z.string(), z.string())
+  .parse(JSON.parse(process.env.DECKHAND_BENCH_DESKTOP ?? 'null'));
+
+// Hosts are detached and never see Ctrl-C, so let the running workload end and stop them.
+const interrupt = new AbortController();
+process.on('SIGINT', () => interrupt.abort()).on('SIGTERM', () => interrupt.abort());
+
+await using scratch = await mkdtempDisposable(join(tmpdir(), 'deckhand-bench-'));
+const rows: Row[] = [];
+for (const [name, workload] of chosen) {
+  if (interrupt.signal.aborted) break;
+  console.error(`Measuring ${name}`);
+  try {
+    await using cleanUp = new AsyncDisposableStack();
+    rows.push(...(await workload({ scratch: scratch.path, desktopEnv, cleanUp })));
+  } catch (error) {
+    // A missed target is a result. A wrong answer or a crash is a failure.
+    console.error(`FAILED: ${name}`, error);
+    process.exitCode = 1;
+  }
+}
+console.log(`\n${await formatReport(rows)}`);

@@ -1,0 +1,69 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { execa } from 'execa';
+import { electronFlags } from '../../scripts/desktop/electron-flags.ts';
+import { waitForTrayIcon } from '../../scripts/desktop/windows.ts';
+import { ensureElectron } from '../../scripts/setup/electron.ts';
+import { prepareDeckhand } from '../contenders/deckhand.ts';
+import { makeFolder, throwawayEnv } from '../data/folders.ts';
+import { cpuTimeOf, hasEnded, memoryOf } from '../processes.ts';
+import type { Bench, Row } from '../workload.ts';
+
+interface Usage {
+  memory: number;
+  cpu: number;
+}
+
+const SETTLE_MS = 4000;
+// CPU time comes in steps of 10 ms, so this resolves 0.1%.
+const WATCH_MS = 10_000;
+
+export async function idle(bench: Bench): Promise<Row[]> {
+  // One at a time, or they would share the pages of the system's libraries.
+  const floor = await bareElectronUsage(bench);
+  const deckhand = await prepareDeckhand(bench, 'desktop', makeFolder(bench));
+  await (await deckhand.connect()).close();
+  const desktop = await watch(await deckhand.hostPid());
+  return [
+    {
+      title: 'Idle in the tray, PSS (the floor is bare Electron)',
+      unit: 'MiB',
+      values: { floor: floor.memory, desktop: desktop.memory },
+      target: { limit: 260 },
+    },
+    {
+      title: 'Idle in the tray, CPU',
+      unit: '%',
+      values: { floor: floor.cpu, desktop: desktop.cpu },
+      target: { limit: 0.2 },
+    },
+  ];
+}
+
+async function bareElectronUsage(bench: Bench): Promise<Usage> {
+  const { executable } = await ensureElectron();
+  const script = join(import.meta.dirname, '../fixtures/bare-tray.cjs');
+  const env = { ...throwawayEnv(bench), ...bench.desktopEnv };
+  const app = execa(executable, [script, ...electronFlags], {
+    env,
+    extendEnv: false,
+    reject: false,
+  });
+  try {
+    assert.ok(app.pid);
+    await waitForTrayIcon(env);
+    return await watch(app.pid);
+  } finally {
+    app.kill();
+    await app;
+  }
+}
+
+async function watch(pid: number): Promise<Usage> {
+  await setTimeout(SETTLE_MS);
+  const before = cpuTimeOf(pid);
+  await setTimeout(WATCH_MS);
+  assert.ok(!hasEnded(pid), 'The app ended while it was idle.');
+  return { memory: memoryOf([pid]), cpu: (100 * (cpuTimeOf(pid) - before)) / WATCH_MS };
+}
