@@ -3,13 +3,13 @@ import { defineConfig } from 'oxlint';
 // Rules that only make sense where values have declared types.
 const TYPED_RULES = [
   'typescript/no-explicit-any',
+  'typescript/no-misused-spread',
   'typescript/no-non-null-assertion',
   'typescript/no-unsafe-argument',
   'typescript/no-unsafe-assignment',
   'typescript/no-unsafe-call',
   'typescript/no-unsafe-member-access',
   'typescript/no-unsafe-return',
-  'typescript/no-unsafe-type-assertion',
   'typescript/explicit-module-boundary-types',
   'typescript/restrict-template-expressions',
   'typescript/require-array-sort-compare',
@@ -30,7 +30,8 @@ export default defineConfig({
     'unicorn/prefer-node-protocol': 'error',
     'typescript/consistent-type-imports': ['error', { disallowTypeAnnotations: false }],
     'typescript/no-import-type-side-effects': 'error',
-    'typescript/no-deprecated': 'error',
+    // The SDK marks its low-level server as deprecated to steer simple servers away from it.
+    'typescript/no-deprecated': ['error', { allow: ['Server'] }],
     'typescript/no-misused-promises': 'error',
     'typescript/only-throw-error': 'error',
     'typescript/return-await': ['error', 'error-handling-correctness-only'],
@@ -41,8 +42,12 @@ export default defineConfig({
     eqeqeq: 'error',
     'no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
     'prefer-const': 'error',
+    // What comes from outside is parsed by zod. Rows and notes that we wrote ourselves are asserted.
+    'typescript/no-unsafe-type-assertion': 'off',
     // The compiler's noImplicitReturns covers this, and understands exhaustive switches.
     'typescript/consistent-return': 'off',
+    // A small helper reads best inside the one function that uses it.
+    'unicorn/consistent-function-scoping': 'off',
     // The MCP SDK's transports have `onmessage` and `onclose` properties, and no listeners.
     'unicorn/prefer-add-event-listener': 'off',
   },
@@ -51,7 +56,11 @@ export default defineConfig({
     {
       files: ['test/**'],
       plugins: ['vitest'],
-      rules: { 'vitest/no-focused-tests': 'error', 'vitest/no-identical-title': 'error' },
+      rules: {
+        'vitest/no-focused-tests': 'error',
+        'vitest/no-identical-title': 'error',
+        'vitest/valid-expect': ['error', { maxArgs: 2 }],
+      },
     },
     // Their tools load these by default export.
     {

@@ -1,0 +1,105 @@
+import { covers, type Level, type Root } from '../../contract/access.ts';
+import { Failure } from '../failure.ts';
+import type { Caller } from './caller.ts';
+import { isInside, shownPath } from './paths.ts';
+import { isInGitFolder, selfRunningTest } from './protected-paths.ts';
+import { resolveInRoot } from './resolve-path.ts';
+
+/** `look` learns only whether a path exists; `create` is for a path that does not. */
+export type Intent = 'look' | 'read' | 'create' | 'change';
+
+/** The levels that it takes to see what a call returned, by path. */
+export type Demands = Record<string, Level>;
+
+export interface GateRules {
+  stateFolder: string;
+  rootAt(place: string): Root | undefined;
+  isSecret(place: string): boolean;
+}
+
+/** One call's way to the disk: every path that it touches is resolved and checked here. */
+export class Gate {
+  readonly caller: Caller;
+  /** The folder that the call's paths are relative to. */
+  readonly root: string;
+  readonly demands: Demands;
+  readonly #rules: GateRules;
+  readonly #selfRunningTests = new Map<string, (place: string) => boolean>();
+
+  constructor(caller: Caller, root: string, rules: GateRules) {
+    this.caller = caller;
+    this.root = root;
+    this.demands = { [root]: 'read' };
+    this.#rules = rules;
+  }
+
+  resolve(given: string): string {
+    return resolveInRoot(this.root, given);
+  }
+
+  show(place: string): string {
+    return shownPath(this.root, place);
+  }
+
+  check(place: string, intent: Intent): void {
+    const failure = this.#objection(place, intent);
+    if (failure) throw failure;
+  }
+
+  allows(place: string, intent: Intent): boolean {
+    return this.#objection(place, intent) === undefined;
+  }
+
+  /** Notes that the call's result draws on another folder too. */
+  include(folder: string): void {
+    this.demands[folder] ??= 'read';
+  }
+
+  meets(demands: Demands): boolean {
+    return Object.entries(demands).every(([place, level]) =>
+      covers(this.#rules.rootAt(place)?.level, level),
+    );
+  }
+
+  /** For the moment before a call takes effect: the person may have stepped in since it began. */
+  confirm(changed: string[]): void {
+    for (const place of changed) this.check(place, 'create');
+    if (this.meets(this.demands)) return;
+    throw new Failure('approval_required', `Access to ${this.root} was withdrawn during the call.`);
+  }
+
+  #objection(place: string, intent: Intent): Failure | undefined {
+    const refuse = (code: string, why: string): Failure =>
+      new Failure(code, `${this.show(place)} ${why}.`);
+    if (isInside(this.#rules.stateFolder, place)) {
+      return refuse('protected', "is in Deckhand's state folder, which tools never touch");
+    }
+    const writes = intent === 'create' || intent === 'change';
+    const needed = writes ? 'write' : 'read';
+    const root = this.#rules.rootAt(place);
+    if (!root || !covers(root.level, needed)) {
+      return refuse('approval_required', `is not in a folder approved at the level "${needed}"`);
+    }
+    if (writes && isInGitFolder(place)) {
+      return refuse('protected', 'is part of .git, which file tools never change; use git');
+    }
+    const isSecret = (intent === 'read' || intent === 'change') && this.#rules.isSecret(place);
+    if (root.level === 'full') {
+      if (isSecret) this.demands[place] = 'full';
+      return undefined;
+    }
+    if (isSecret) return refuse('protected', 'may hold secrets, so it needs the level "full"');
+    if (writes && this.#isSelfRunning(place, root)) {
+      return refuse('protected', 'can make programs run later, so it needs the level "full"');
+    }
+    return undefined;
+  }
+
+  #isSelfRunning(place: string, root: Root): boolean {
+    const { project } = this.caller;
+    const base = project && isInside(project, place) ? project : root.path;
+    let test = this.#selfRunningTests.get(base);
+    if (!test) this.#selfRunningTests.set(base, (test = selfRunningTest(base)));
+    return test(place);
+  }
+}

@@ -1,0 +1,57 @@
+import type { Root } from '../../contract/access.ts';
+import { type Caller, scopeOf } from './caller.ts';
+import { isInside } from './paths.ts';
+import { findRepositoryOfWorktree } from './project.ts';
+
+/** What one connection can get to, given the approved roots. */
+export class Reach {
+  readonly approved: readonly Root[];
+  /** The folders that it can work in, without those that lie inside another. */
+  readonly folders: string[];
+  readonly #roots: readonly Root[];
+
+  constructor(approved: readonly Root[], caller: Caller) {
+    this.approved = approved;
+    this.#roots = withWorktree(approved, caller.project);
+    const own = this.#roots.filter((root) => isOwn(root, caller)).map((root) => root.path);
+    const { namedFolders } = caller;
+    const folders =
+      namedFolders.length === 0
+        ? own
+        : [
+            ...namedFolders.filter((named) => innermost(this.#roots, named)),
+            ...own.filter((folder) => namedFolders.some((named) => isInside(named, folder))),
+          ];
+    this.folders = outermost(folders);
+  }
+
+  /** The root that decides the level at `place`, or undefined if the place is out of reach. */
+  rootAt(place: string): Root | undefined {
+    const isReached = this.folders.some((folder) => isInside(folder, place));
+    return isReached ? innermost(this.#roots, place) : undefined;
+  }
+}
+
+export function outermost(folders: string[]): string[] {
+  return [...new Set(folders)].filter(
+    (folder) => !folders.some((other) => other !== folder && isInside(other, folder)),
+  );
+}
+
+function isOwn(root: Root, caller: Caller): boolean {
+  const holdsWork = caller.project !== undefined && isInside(root.path, caller.workingFolder);
+  return holdsWork || root.shared || root.scopes.includes(scopeOf(caller));
+}
+
+function innermost(roots: readonly Root[], place: string): Root | undefined {
+  return roots.findLast((root) => isInside(root.path, place));
+}
+
+function withWorktree(roots: readonly Root[], project: string | undefined): readonly Root[] {
+  if (!project || roots.some((root) => root.path === project)) return roots;
+  const repository = findRepositoryOfWorktree(project);
+  const level = repository && innermost(roots, repository)?.level;
+  if (!level) return roots;
+  const inherited = { path: project, level, shared: false, scopes: [] };
+  return [...roots, inherited].toSorted((left, right) => left.path.length - right.path.length);
+}

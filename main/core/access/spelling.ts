@@ -1,0 +1,25 @@
+/** Drops the parts of a Windows path that Windows itself ignores, so that a file has one name. */
+export function plainSpelling(absolute: string, platform: string = process.platform): string {
+  if (platform !== 'win32') return absolute;
+  return absolute
+    .replace(/^\\\\[?.]\\UNC\\/i, '\\\\')
+    .replace(/^\\\\[?.]\\(?=[a-z]:)/i, '')
+    .replace(/^[a-z]:/, (drive) => drive.toUpperCase())
+    .replaceAll(/:(?:\$I30)?:\$(?:DATA|INDEX_ALLOCATION)(?=\\|$)/gi, '')
+    .replaceAll(/(?<=[^\\. ])[. ]+(?=\\|$)/g, '');
+}
+
+/**
+ * The name that any file system might take `name` for. Guards compare these on every platform,
+ * because a Linux machine can mount a Windows or macOS disk too.
+ */
+export function foldName(name: string): string {
+  if (/^[a-z0-9._-]*[a-z0-9]$/.test(name)) return name;
+  return name
+    .normalize('NFKC')
+    .replaceAll(/\p{Default_Ignorable_Code_Point}/gu, '')
+    .replace(/:.*/s, '')
+    .replace(/(?<=[^. ])[. ]+$/, '')
+    .toLowerCase()
+    .replace(/^git~\d$/, '.git');
+}

@@ -1,0 +1,115 @@
+import type { Database } from '../store/database.ts';
+import { dayMs } from '../units.ts';
+import type { Batch, BatchFacts, BatchStatus } from './batch.ts';
+
+export const keyLifeMs = dayMs;
+
+export interface StoredBatch extends Batch {
+  id: number;
+  hasRows: boolean;
+  hasUndoData: boolean;
+  undoneBy: string | null;
+}
+
+interface BatchRow {
+  id: number;
+  ref: string;
+  created_at: number;
+  status: BatchStatus;
+  is_changing: number;
+  key: string | null;
+  row_bytes: number | null;
+  undo_bytes: number | null;
+  undone_by: string | null;
+  facts: string;
+}
+
+/** One record for each batch: its status, its key and its counts. */
+export class BatchStore {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  insert(batch: Batch, undoBytes: number | null = null): number {
+    const { ref, createdAt, status, isChanging, key = null, facts } = batch;
+    const holdsKey = holdsItsKey(batch);
+    // An earlier holder of the key can only be one that has expired.
+    if (holdsKey)
+      this.#database.sql('UPDATE batches SET holds_key = 0 WHERE key = ? AND holds_key').run(key);
+    const { lastInsertRowid } = this.#database
+      .sql(
+        `INSERT INTO batches (ref, created_at, status, is_changing, key, holds_key, undo_bytes, facts)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+      )
+      .run(
+        ref,
+        createdAt,
+        status,
+        Number(isChanging),
+        key,
+        Number(holdsKey),
+        undoBytes,
+        JSON.stringify(facts),
+      );
+    return Number(lastInsertRowid);
+  }
+
+  settle(batch: Batch): void {
+    this.#database
+      .sql('UPDATE batches SET status = ?, holds_key = ?, facts = ? WHERE ref = ?')
+      .run(batch.status, Number(holdsItsKey(batch)), JSON.stringify(batch.facts), batch.ref);
+  }
+
+  byRef(ref: string): StoredBatch | undefined {
+    return this.#select('ref = ?', ref)[0];
+  }
+
+  byKey(key: string): StoredBatch | undefined {
+    return this.#select('key = ? AND holds_key AND created_at > ?', key, Date.now() - keyLifeMs)[0];
+  }
+
+  /** Newest first, the order in which to take them back. */
+  unfinished(): StoredBatch[] {
+    return this.#select("status = 'applying' ORDER BY id DESC");
+  }
+
+  countReplay({ id }: StoredBatch): void {
+    this.#database.sql('UPDATE batches SET replays = replays + 1 WHERE id = ?').run(id);
+  }
+
+  markUndone(ref: string, byRef: string): void {
+    this.#database.sql('UPDATE batches SET undone_by = ? WHERE ref = ?').run(byRef, ref);
+  }
+
+  /** Undoing an undo brings the first batch back. */
+  isUndone({ undoneBy }: StoredBatch): boolean {
+    if (undoneBy === null) return false;
+    const undo = this.byRef(undoneBy);
+    return !undo || !this.isUndone(undo);
+  }
+
+  #select(condition: string, ...values: unknown[]): StoredBatch[] {
+    return this.#database
+      .sql<BatchRow>(`SELECT * FROM batches WHERE ${condition}`)
+      .all(...values)
+      .map((row) => ({
+        id: row.id,
+        ref: row.ref,
+        createdAt: row.created_at,
+        status: row.status,
+        isChanging: row.is_changing === 1,
+        key: row.key ?? undefined,
+        facts: JSON.parse(row.facts) as BatchFacts,
+        hasRows: row.row_bytes !== null,
+        hasUndoData: row.undo_bytes !== null,
+        undoneBy: row.undone_by,
+      }));
+  }
+}
+
+/** A batch that changed nothing because it failed can be sent again under its key. */
+export function holdsItsKey({ key, status }: Batch): boolean {
+  return key !== undefined && status !== 'preflight_failed' && status !== 'rolled_back';
+}

@@ -1,0 +1,21 @@
+import type { Draft } from '../files/draft.ts';
+import { Pacer } from '../pacer.ts';
+import { unifiedDiff } from '../text/unified-diff.ts';
+import type { Row } from './batch.ts';
+
+/** Puts each changed file's whole diff on the row of the last step that touched it. */
+export async function addDiffs(rows: Row[], draft: Draft): Promise<void> {
+  const byStep = Map.groupBy(rows, (row) => row.step_id);
+  const pacer = new Pacer();
+  for (const { path, before, after, stepId } of draft.changes) {
+    if (before.kind !== 'file' && after.kind !== 'file') continue;
+    const name = draft.gate.show(path);
+    const ofStep = byStep.get(stepId) ?? [];
+    const row = ofStep.find((each) => each.path === name) ?? ofStep[0];
+    const oldName = before.kind === 'file' ? `a/${name}` : '/dev/null';
+    const newName = after.kind === 'file' ? `b/${name}` : '/dev/null';
+    const diff = `--- ${oldName}\n+++ ${newName}\n${unifiedDiff(before, after)}`;
+    if (row) row['diff'] = typeof row['diff'] === 'string' ? row['diff'] + diff : diff;
+    await pacer.breathe();
+  }
+}

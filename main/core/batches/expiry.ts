@@ -1,0 +1,78 @@
+import type { Database } from '../store/database.ts';
+import type { PreferenceStore } from '../store/preferences.ts';
+import { Pacer } from '../pacer.ts';
+import { dayMs, mebibyte } from '../units.ts';
+import { keyLifeMs } from './batch-store.ts';
+import type { Journal } from './journal.ts';
+import type { RowStore } from './row-store.ts';
+
+const historyDays = 90;
+const groupSize = 100;
+
+interface ExpiryParts {
+  database: Database;
+  rows: RowStore;
+  journal: Journal;
+  preferences: PreferenceStore;
+}
+
+interface Kept {
+  id: number;
+  ref: string;
+  bytes: number;
+  created_at: number;
+}
+
+/** Clears rows, undo data and records that are too old or over budget, oldest first. */
+export async function expire({ database, rows, journal, preferences }: ExpiryParts): Promise<void> {
+  const { resultMegabytes, undoMegabytes, undoDays } = preferences.values;
+  await evict(database, 'row_bytes', resultMegabytes, keyLifeMs, ({ id }) => rows.release(id));
+  await evict(database, 'undo_bytes', undoMegabytes, undoDays * dayMs, ({ ref }) =>
+    journal.dropUndoData(ref),
+  );
+
+  const remove = database.sql(
+    `DELETE FROM batches WHERE id IN (SELECT id FROM batches
+       WHERE is_changing = ? AND created_at < ? AND undo_bytes IS NULL LIMIT ${groupSize})`,
+  );
+  const pacer = new Pacer();
+  for (const [isChanging, lifeMs] of [
+    [0, keyLifeMs],
+    [1, historyDays * dayMs],
+  ] as const) {
+    while (remove.run(isChanging, Date.now() - lifeMs).changes > 0) await pacer.breathe();
+  }
+}
+
+async function evict(
+  database: Database,
+  column: 'row_bytes' | 'undo_bytes',
+  budgetMegabytes: number,
+  lifeMs: number,
+  drop: (kept: Kept) => void,
+): Promise<void> {
+  const kept = `FROM batches WHERE ${column} IS NOT NULL`;
+  const totals = database.sql<{ bytes: number; newest: number }>(
+    `SELECT total(${column}) AS bytes, max(id) AS newest ${kept}`,
+  );
+  const oldest = database.sql<Kept>(
+    `SELECT id, ref, ${column} AS bytes, created_at ${kept} AND status != 'applying' ORDER BY id LIMIT ${groupSize}`,
+  );
+  const { bytes = 0, newest } = totals.get() ?? {};
+  let excess = bytes - budgetMegabytes * mebibyte;
+  const pacer = new Pacer();
+
+  for (let isDone = false; !isDone; await pacer.breathe()) {
+    isDone = database.transaction(() => {
+      const group = oldest.all();
+      for (const each of group) {
+        // The newest stays whatever its size, so that the last call can be paged and undone.
+        const isOverBudget = excess > 0 && each.id !== newest;
+        if (!isOverBudget && each.created_at > Date.now() - lifeMs) return true;
+        drop(each);
+        excess -= each.bytes;
+      }
+      return group.length < groupSize;
+    });
+  }
+}

@@ -1,0 +1,104 @@
+import { readdirSync } from 'node:fs';
+import { shownPath } from '../access/paths.ts';
+import { toFailure } from '../failure.ts';
+import { applyChanges, type ApplyOptions, removeTempFiles } from '../files/apply-changes.ts';
+import { type Change, type Entry, isSameVersion, readEntry, type Version } from '../files/entry.ts';
+import { PinnedFolders } from '../files/pinned-folders.ts';
+import type { Batch, Outcome, Row } from './batch.ts';
+
+export interface RollBack<State extends Version> {
+  batch: Batch;
+  changes: Change<State>[];
+  failure: { error: string; code: string };
+  culprit?: string | undefined;
+  /** The paths that may have been changed. After a crash that is all of them. */
+  touched?: Set<string>;
+  load(version: State): Promise<Entry> | Entry;
+  options: ApplyOptions;
+}
+
+/** Puts back what a batch had changed so far. It can be cut short and run again. */
+export async function rollBack<State extends Version>(task: RollBack<State>): Promise<Outcome> {
+  const folders = new PinnedFolders();
+  removeTempFiles(task.changes, task.options.tag, folders);
+  folders.close();
+
+  // One path at a time, so that one that cannot be restored does not hold up the others.
+  const problems = new Map<string, string>();
+  const touched = task.changes.filter((change) => task.touched?.has(change.path) ?? true);
+  const deepestFirst = touched.toSorted((left, right) => right.path.length - left.path.length);
+  for (const [phase, changes] of [
+    ['clear', deepestFirst],
+    ['restore', deepestFirst.toReversed()],
+  ] as const) {
+    for (const change of changes) {
+      if (problems.has(change.path)) continue;
+      await takeBack(task, change, phase).catch((error: unknown) => {
+        problems.set(change.path, toFailure(error, change.path).message);
+      });
+    }
+  }
+  return describe(task, problems);
+}
+
+/** `clear` removes what the batch created; `restore` brings back what it replaced or removed. */
+async function takeBack<State extends Version>(
+  task: RollBack<State>,
+  change: Change<State>,
+  phase: 'clear' | 'restore',
+): Promise<void> {
+  const { path, before, after } = change;
+  const isRetyped = before.kind !== after.kind;
+  if (phase === 'clear' ? !isRetyped || after.kind === 'absent' : before.kind === 'absent') return;
+
+  const current = await readEntry(path);
+  if (isRestored(current, before) || (phase === 'clear' && current.kind === 'absent')) return;
+  if (!isSameVersion(current, after) && !(isRetyped && current.kind === 'absent')) {
+    throw new Error('another program changed it meanwhile, so it was left as it is');
+  }
+  // A folder that the batch made may hold another program's files by now.
+  if (before.kind === 'absent' && current.kind === 'folder' && readdirSync(path).length > 0) return;
+
+  const wanted: Entry = phase === 'clear' ? { kind: 'absent' } : await task.load(before);
+  const failed = await applyChanges([{ ...change, before: current, after: wanted }], task.options);
+  if (failed) throw failed.failure;
+}
+
+function isRestored(current: Entry, before: Version): boolean {
+  const modesDiffer =
+    current.kind === 'file' && before.kind === 'file' && current.mode !== before.mode;
+  return isSameVersion(current, before) && !modesDiffer;
+}
+
+function describe<State extends Version>(
+  task: RollBack<State>,
+  problems: Map<string, string>,
+): Outcome {
+  const { batch, changes, culprit, failure } = task;
+  const rows = changes.map(({ path, stepId, operation }): Row => {
+    const row = { step_id: stepId, operation, path: shownPath(batch.facts.root, path) };
+    const error = problems.get(path);
+    if (error) return { ...row, state: 'unknown', error, code: 'outcome_unknown' };
+    return path === culprit
+      ? { ...row, state: 'failed', ...failure }
+      : { ...row, state: 'rolled_back' };
+  });
+  const stepsIn = (state: Row['state']): number =>
+    new Set(rows.filter((row) => row.state === state).map((row) => row.step_id)).size;
+  const result =
+    problems.size === 0
+      ? 'Every file is as it was before the batch.'
+      : 'Check the rows marked unknown; every other file is as it was before the batch.';
+  const facts = {
+    ...batch.facts,
+    done: 0,
+    failed: stepsIn('failed'),
+    unknown: stepsIn('unknown'),
+    rowCount: rows.length,
+    failure: { error: `${failure.error} ${result}`, code: failure.code },
+  };
+  return {
+    batch: { ...batch, status: problems.size === 0 ? 'rolled_back' : 'interrupted', facts },
+    rows,
+  };
+}

@@ -1,0 +1,102 @@
+import type { Gate } from '../access/gate.ts';
+import { Failure } from '../failure.ts';
+import type { Draft } from '../files/draft.ts';
+import { type Change, isSameVersion } from '../files/entry.ts';
+import type { RowData, Step } from './batch.ts';
+import type { BatchStore, StoredBatch } from './batch-store.ts';
+import type { Journal, KeptVersion } from './journal.ts';
+
+const maxConflictsNamed = 10;
+
+/** A step that takes back an earlier batch, unless one of its paths has changed since. */
+export function undoStep(id: string, ref: string, batches: BatchStore, journal: Journal): Step {
+  const known = batches.byRef(ref);
+  const changes = known ? journal.changesOf(known.id) : [];
+  return {
+    id,
+    operation: 'undo',
+    isChanging: true,
+    claims: changes.map((change) => change.path),
+    async run({ draft }) {
+      const batch = undoable(batches, ref, draft.gate);
+      draft.gate.include(batch.facts.root);
+      const due = await findDue(batch, changes, draft);
+      const rows: RowData[] = [];
+      for (const { path, before, after } of inUndoOrder(due)) {
+        // A folder that the batch made stays if something else has been put in it.
+        if (after.kind === 'folder' && !draft.isEmpty(path)) {
+          if (before.kind === 'absent') continue;
+          throw conflict([draft.gate.show(path)]);
+        }
+        await draft.put(path, await journal.load(ref, before));
+        const sha256 = before.kind === 'file' ? { sha256: before.sha256 } : {};
+        rows.push({
+          path: draft.gate.show(path),
+          value: before.kind === 'absent' ? 'removed' : 'restored',
+          ...sha256,
+        });
+      }
+      return { rows, undoes: ref };
+    },
+  };
+}
+
+export function unknownRef(ref: string): Failure {
+  return new Failure(
+    'not_found',
+    `No batch "${ref}" is kept for the folders that this connection reaches.`,
+  );
+}
+
+function undoable(batches: BatchStore, ref: string, gate: Gate): StoredBatch {
+  const batch = batches.byRef(ref);
+  if (!batch || !gate.meets(batch.facts.demands)) throw unknownRef(ref);
+  if (!batch.isChanging || !['completed', 'interrupted'].includes(batch.status)) {
+    throw new Failure('nothing_to_undo', `The batch ${ref} changed nothing.`);
+  }
+  if (batches.isUndone(batch))
+    throw new Failure('nothing_to_undo', `The batch ${ref} is undone already.`);
+  if (!batch.hasUndoData)
+    throw new Failure('expired', `The undo data of ${ref} is no longer kept.`);
+  return batch;
+}
+
+async function findDue(
+  batch: StoredBatch,
+  changes: Change<KeptVersion>[],
+  draft: Draft,
+): Promise<Change<KeptVersion>[]> {
+  const due: Change<KeptVersion>[] = [];
+  const conflicts: string[] = [];
+  for (const change of changes) {
+    // Removing a secret file that the batch itself made, unchanged, shows and loses nothing.
+    draft.gate.check(change.path, change.before.kind === 'file' ? 'change' : 'create');
+    const current = await draft.entry(change.path);
+    if (isSameVersion(current, change.after)) due.push(change);
+    else if (batch.status !== 'interrupted' || !isSameVersion(current, change.before)) {
+      conflicts.push(draft.gate.show(change.path));
+    }
+  }
+  if (conflicts.length > 0) throw conflict(conflicts);
+  return due;
+}
+
+/** What was created goes first, from the deepest; then the rest comes back, from the top. */
+function inUndoOrder(changes: Change<KeptVersion>[]): Change<KeptVersion>[] {
+  const topFirst = changes.toSorted((left, right) => (left.path < right.path ? -1 : 1));
+  const isCreated = (change: Change<KeptVersion>): boolean => change.before.kind === 'absent';
+  return [
+    ...topFirst.filter(isCreated).toReversed(),
+    ...topFirst.filter((each) => !isCreated(each)),
+  ];
+}
+
+function conflict(paths: string[]): Failure {
+  const more =
+    paths.length > maxConflictsNamed ? ` and ${paths.length - maxConflictsNamed} more` : '';
+  const named = paths.slice(0, maxConflictsNamed).join(', ');
+  return new Failure(
+    'undo_conflict',
+    `Nothing was undone, because these changed since: ${named}${more}.`,
+  );
+}

@@ -1,0 +1,61 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Database } from '../store/database.ts';
+import type { Outcome } from './batch.ts';
+import type { BatchStore } from './batch-store.ts';
+import type { RowStore } from './row-store.ts';
+
+const delayMs = 100;
+const rowsPerTransaction = 500;
+
+/** Stores batches that changed nothing after their replies have gone, many in one transaction. */
+export class WriteBehind {
+  readonly #database: Database;
+  readonly #batches: BatchStore;
+  readonly #rows: RowStore;
+  readonly #onStored: () => void;
+  #waiting: Outcome[] = [];
+  #timer: NodeJS.Timeout | undefined;
+  #flushed: Promise<void> = Promise.resolve();
+
+  constructor(database: Database, batches: BatchStore, rows: RowStore, onStored: () => void) {
+    this.#database = database;
+    this.#batches = batches;
+    this.#rows = rows;
+    this.#onStored = onStored;
+  }
+
+  add(outcome: Outcome): void {
+    this.#waiting.push(outcome);
+    this.#timer ??= setTimeout(() => void this.flush(), delayMs);
+  }
+
+  /** Never rejects: rows that cannot be stored are like rows that have expired. */
+  flush(): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const outcomes = this.#waiting.splice(0);
+    if (outcomes.length === 0) return this.#flushed;
+    this.#flushed = this.#flushed
+      .then(() => this.#store(outcomes))
+      .catch((error: unknown) => console.error('Cannot store results:', error))
+      .then(this.#onStored);
+    return this.#flushed;
+  }
+
+  async #store(outcomes: Outcome[]): Promise<void> {
+    const isLarge = ({ rows }: Outcome): boolean => rows.length > rowsPerTransaction;
+    const small = outcomes.filter((outcome) => !isLarge(outcome)).toReversed();
+    while (small.length > 0) {
+      this.#database.transaction(() => {
+        for (let count = 0, next; count < rowsPerTransaction && (next = small.pop());) {
+          this.#rows.append(this.#batches.insert(next.batch), next.rows);
+          count += next.rows.length + 1;
+        }
+      });
+      await nextTurn();
+    }
+    for (const { batch, rows } of outcomes.filter(isLarge)) {
+      await this.#rows.save(this.#batches.insert(batch), rows);
+    }
+  }
+}

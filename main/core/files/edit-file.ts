@@ -1,0 +1,71 @@
+import { Failure } from '../failure.ts';
+import { type Codec, codecFor } from '../text/codec.ts';
+import { countNewlines } from '../text/newlines.ts';
+import { type Replacement, replaceText } from '../text/replace.ts';
+import type { Draft } from './draft.ts';
+import { type Entry, fileEntry, maxChangeBytes, type Permissions, refuseOver } from './entry.ts';
+import { notAFile } from './read-file.ts';
+
+export interface Written {
+  sha256: string;
+  /** Newlines. */
+  count: number;
+  bytes: number;
+}
+
+/** The content is written as given. A file that had a byte order mark keeps it, and its encoding. */
+export async function writeText(
+  draft: Draft,
+  place: string,
+  content: string,
+  encoding: string | undefined,
+): Promise<Written> {
+  const current = await draft.entryToChange(place);
+  if (current.kind === 'folder') throw notAFile(place, true);
+  const file = current.kind === 'file' ? current : undefined;
+  const codec = codecFor(file?.bytes, encoding);
+  const text = codec.hasMark ? content.replace(/^\uFEFF/, '') : content;
+  return putText(draft, place, text, codec, file ?? {});
+}
+
+export async function replaceInFile(
+  draft: Draft,
+  place: string,
+  replacement: Replacement,
+  encoding: string | undefined,
+): Promise<Written & { replacements: number }> {
+  const file = await draft.fileToChange(place);
+  refuseOver(maxChangeBytes, file.bytes.length, draft.gate.show(place));
+  const given = replacement.pattern + replacement.replacement;
+  const { text, codec } = codecFor(file.bytes, encoding).openForEdit(file.bytes, given);
+  const { edited, replacements } = await replaceText(text, replacement);
+  return { ...(await putText(draft, place, edited, codec, file)), replacements };
+}
+
+/** `expected` is the hash that the agent last saw; none means that it saw no file. */
+export function expectHash(name: string, current: Entry, expected: string | undefined): void {
+  const actual = current.kind === 'file' ? current.sha256 : undefined;
+  if (actual === expected) return;
+  if (expected === undefined) {
+    throw new Failure(
+      'exists',
+      `${name} exists. Read it, then pass its sha256 as expected_sha256.`,
+    );
+  }
+  const found = actual ? `its sha256 is now ${actual}` : 'there is no such file';
+  throw new Failure('hash_mismatch', `${name} is not as expected: ${found}. Read it again.`);
+}
+
+async function putText(
+  draft: Draft,
+  place: string,
+  text: string,
+  codec: Pick<Codec, 'encode'>,
+  permissions: Permissions,
+): Promise<Written> {
+  const bytes = codec.encode(text);
+  refuseOver(maxChangeBytes, bytes.length, `The new ${draft.gate.show(place)}`);
+  const entry = await fileEntry(bytes, permissions);
+  await draft.put(place, entry);
+  return { sha256: entry.sha256, count: countNewlines(text), bytes: bytes.length };
+}

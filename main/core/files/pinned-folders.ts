@@ -1,0 +1,55 @@
+import { closeSync, fsync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { errorCode } from '../failure.ts';
+import { descriptorFolder, movedMeanwhile, openReal } from './held-open.ts';
+
+const syncDescriptor = promisify(fsync);
+
+/**
+ * Holds open the folders that a change writes in. On Linux, writes go through the held folder, so
+ * swapping it for a symlink cannot redirect them. Elsewhere its path is checked before each use.
+ */
+export class PinnedFolders {
+  readonly #descriptors = new Map<string, number>();
+
+  /** The name by which to create, rename or remove `place`. */
+  at(place: string): string {
+    const folder = path.dirname(place);
+    const descriptor = process.platform === 'win32' ? undefined : this.#hold(folder);
+    if (descriptorFolder) return `${descriptorFolder}/${descriptor}/${path.basename(place)}`;
+    if (realpathSync.native(folder) !== folder) throw movedMeanwhile(folder);
+    return place;
+  }
+
+  /** For a folder that was removed, whose name may be used again. */
+  forget(folder: string): void {
+    const descriptor = this.#descriptors.get(folder);
+    if (descriptor !== undefined) closeSync(descriptor);
+    this.#descriptors.delete(folder);
+  }
+
+  /** A rename is only on the disk once its folder is. */
+  async sync(): Promise<void> {
+    await syncAll([...this.#descriptors.values()]);
+  }
+
+  close(): void {
+    for (const folder of this.#descriptors.keys()) this.forget(folder);
+  }
+
+  #hold(folder: string): number {
+    let descriptor = this.#descriptors.get(folder);
+    if (descriptor === undefined) this.#descriptors.set(folder, (descriptor = openReal(folder)));
+    return descriptor;
+  }
+}
+
+/** Syncs side by side, which lets the file system make one commit of them. */
+export async function syncAll(descriptors: number[]): Promise<void> {
+  for (const outcome of await Promise.allSettled(descriptors.map((each) => syncDescriptor(each)))) {
+    if (outcome.status === 'fulfilled') continue;
+    // Some network and shared-folder file systems have nothing to sync, and say so with an error.
+    if (!['EINVAL', 'ENOTSUP'].includes(errorCode(outcome.reason) ?? '')) throw outcome.reason;
+  }
+}

@@ -1,0 +1,17 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+const sliceMs = 6;
+
+/**
+ * Small files are handled synchronously, which is several times faster than the thread pool.
+ * A loop of such work breathes between items, so that other clients get their turn.
+ */
+export class Pacer {
+  #sliceEnd = performance.now() + sliceMs;
+
+  async breathe(): Promise<void> {
+    if (performance.now() < this.#sliceEnd) return;
+    await nextTurn();
+    this.#sliceEnd = performance.now() + sliceMs;
+  }
+}

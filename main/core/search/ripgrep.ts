@@ -1,0 +1,47 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { Failure } from '../failure.ts';
+
+const searchLimitMs = 120_000;
+const maxComplaintChars = 4096;
+
+let binary: Promise<string> | undefined;
+
+/** Runs ripgrep in `folder`. Returns its complaints about files that it could not search. */
+export async function runRipgrep(
+  folder: string,
+  args: string[],
+  signal: AbortSignal,
+  onOutput: (text: string) => void,
+): Promise<string[]> {
+  // A program cannot be run from inside Electron's archive, so it is packaged beside it.
+  binary ??= import('@vscode/ripgrep').then(({ rgPath }) =>
+    rgPath.replace(/\.asar(?=[\\/]node_modules)/, '.asar.unpacked'),
+  );
+  const child = spawn(await binary, [...args, '--', '.'], {
+    cwd: folder,
+    env: {},
+    stdio: ['ignore', 'pipe', 'pipe'],
+    windowsHide: true,
+    timeout: searchLimitMs,
+    signal,
+  });
+  let complaints = '';
+  child.stdout.setEncoding('utf8').on('data', onOutput);
+  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    complaints = (complaints + text).slice(0, maxComplaintChars);
+  });
+
+  const [exitCode] = (await once(child, 'close')) as [number | null];
+  if (exitCode === null) {
+    const text = `The search was stopped unfinished; its limit is ${searchLimitMs / 1000} s. Narrow it with a glob.`;
+    throw new Failure('timeout', text);
+  }
+  const lines = complaints.split(/\r?\n/).filter(Boolean);
+  const aboutFiles = lines.filter((line) => /^rg: \.[\\/]/.test(line));
+  if (exitCode > 1 && aboutFiles.length === 0 && !/No files were searched/.test(complaints)) {
+    const reason = complaints.replace(/^rg: /, '').replaceAll(/\s+/g, ' ').trim();
+    throw new Failure('invalid_arguments', `The search cannot run: ${reason}`);
+  }
+  return aboutFiles.map((line) => line.slice('rg: ./'.length));
+}

@@ -1,0 +1,74 @@
+import path from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { errorCode, Failure } from '../failure.ts';
+import { setAside } from './damaged.ts';
+import { migrations } from './migrations.ts';
+
+const fileName = 'deckhand.db';
+export const undoFolderName = 'undo';
+
+export class Database {
+  readonly #sqlite: Sqlite.Database;
+  readonly #statements = new Map<string, Sqlite.Statement>();
+  readonly #transaction: (work: () => unknown) => unknown;
+
+  /** A damaged database is kept aside, with the undo data that it described, and begun afresh. */
+  constructor(stateFolder: string) {
+    const file = path.join(stateFolder, fileName);
+    try {
+      this.#sqlite = openMigrated(file);
+    } catch (error) {
+      if (!/^SQLITE_(CORRUPT|NOTADB)/.test(errorCode(error) ?? '')) throw error;
+      const cause = `The database was damaged (${(error as Error).message}), so every folder must be approved again.`;
+      setAside(
+        stateFolder,
+        [`${fileName}-wal`, `${fileName}-shm`, undoFolderName, fileName],
+        cause,
+      );
+      this.#sqlite = openMigrated(file);
+    }
+    this.#transaction = this.#sqlite.transaction((work: () => unknown) => work());
+  }
+
+  /** The statement for `source`, compiled on its first use. */
+  sql<Row = never>(source: string): Sqlite.Statement<unknown[], Row> {
+    let statement = this.#statements.get(source);
+    if (!statement) this.#statements.set(source, (statement = this.#sqlite.prepare(source)));
+    return statement as Sqlite.Statement<unknown[], Row>;
+  }
+
+  /** What `work` wrote is on the disk, whole, when this returns. */
+  transaction<Result>(work: () => Result): Result {
+    return this.#transaction(work) as Result;
+  }
+
+  close(): void {
+    this.#sqlite.close();
+  }
+}
+
+function openMigrated(file: string): Sqlite.Database {
+  const sqlite = new Sqlite(file);
+  try {
+    const version = sqlite.pragma('user_version', { simple: true }) as number;
+    if (version > migrations.length) {
+      throw new Failure(
+        'newer_database',
+        `${file} is from a newer Deckhand (format ${version}; this one reads up to ${migrations.length}). Upgrade Deckhand; the file was left as it is.`,
+      );
+    }
+    const verdict = sqlite.pragma('quick_check(1)', { simple: true }) as string;
+    if (verdict !== 'ok') throw new Sqlite.SqliteError(verdict, 'SQLITE_CORRUPT');
+
+    sqlite.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
+    sqlite.exec('PRAGMA foreign_keys = ON; PRAGMA cache_size = -4000');
+    for (const [index, migration] of migrations.entries()) {
+      if (index < version) continue;
+      sqlite.transaction(() => sqlite.exec(`${migration}; PRAGMA user_version = ${index + 1}`))();
+    }
+    return sqlite;
+  } catch (error) {
+    sqlite.close();
+    throw error;
+  }
+}

@@ -1,0 +1,39 @@
+import { clipAround } from './clip.ts';
+import { countNewlines } from './newlines.ts';
+
+const maxLinesNamed = 5;
+const maxProbeLength = 200;
+const minProbeLength = 4;
+
+/** Says how often a pattern occurs and where, or which line comes nearest, so one retry is enough. */
+export function describeMiss(
+  text: string,
+  pattern: string,
+  matches: number[],
+  expected: number | 'all',
+): string {
+  const lineAt = (position: number): number => countNewlines(text.slice(0, position)) + 1;
+  if (matches.length > 0) {
+    const lines = matches.slice(0, maxLinesNamed).map(lineAt).join(', ');
+    const more = matches.length > maxLinesNamed ? ', …' : '';
+    return `The text occurs ${matches.length} times (line ${lines}${more}), not ${expected}. Add context to single one out, or set replace_all.`;
+  }
+  const nearest = findNearest(text, pattern);
+  if (nearest === undefined) return 'The text occurs 0 times, and no line is like it.';
+  const start = text.slice(0, nearest).lastIndexOf('\n') + 1;
+  const end = text.indexOf('\n', nearest);
+  const line = clipAround(text.slice(start, end === -1 ? undefined : end), nearest - start, 200);
+  return `The text occurs 0 times. The nearest is line ${lineAt(nearest)}: ${line}`;
+}
+
+/** Looks for ever shorter ends of the pattern's first line: a few scans, however large the file. */
+function findNearest(text: string, pattern: string): number | undefined {
+  const [probe = ''] = pattern.trim().slice(0, maxProbeLength).split(/\s*\n/);
+  for (let length = probe.length; length >= minProbeLength; length = Math.floor(length / 2)) {
+    for (const part of new Set([probe.slice(0, length), probe.slice(-length)])) {
+      const position = text.indexOf(part);
+      if (position !== -1) return position;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,46 @@
+/**
+ * Lets text given with LF be found in, and put into, a file with CRLF or mixed endings.
+ * It walks the text once, so its methods must be called with rising positions.
+ */
+export class LineEndings {
+  /** The text with LF alone. */
+  readonly searchable: string;
+  readonly #text: string;
+  readonly #isNeeded: boolean;
+  #nextPair: number;
+  #pairsPassed = 0;
+  #lineEnd = -1;
+  #ending = '\n';
+
+  constructor(text: string, isWanted: boolean) {
+    this.#text = text;
+    this.#nextPair = isWanted ? text.indexOf('\r\n') : -1;
+    this.#isNeeded = this.#nextPair !== -1;
+    this.searchable = this.#isNeeded ? text.replaceAll('\r\n', '\n') : text;
+  }
+
+  positionInText(searchablePosition: number): number {
+    while (this.#nextPair !== -1 && this.#nextPair < searchablePosition + this.#pairsPassed) {
+      this.#pairsPassed += 1;
+      this.#nextPair = this.#text.indexOf('\r\n', this.#nextPair + 2);
+    }
+    return searchablePosition + this.#pairsPassed;
+  }
+
+  /** Gives `replacement` the endings of the span that it replaces, then those of its line. */
+  adapt(replacement: string, start: number, end: number): string {
+    if (!this.#isNeeded || !replacement.includes('\n')) return replacement;
+    const replaced = this.#text.slice(start, end).match(/\r?\n/g) ?? [];
+    const usual = replaced.at(-1) ?? this.#endingOfLineAt(end);
+    let index = 0;
+    return replacement.replaceAll(/\r?\n/g, () => replaced[index++] ?? usual);
+  }
+
+  #endingOfLineAt(position: number): string {
+    if (position <= this.#lineEnd) return this.#ending;
+    const next = this.#text.indexOf('\n', position);
+    const newline = next === -1 ? this.#text.lastIndexOf('\n') : next;
+    this.#lineEnd = next === -1 ? Infinity : next;
+    return (this.#ending = this.#text[newline - 1] === '\r' ? '\r\n' : '\n');
+  }
+}
