@@ -1,0 +1,148 @@
+import type { Socket } from 'node:net';
+import type { Readable, Writable } from 'node:stream';
+import { splitLines } from '../link/lines.ts';
+import {
+  errorReply,
+  failureReply,
+  isRequest,
+  maxReplyBytes,
+  type Message,
+  type MessageId,
+  rpcCodes,
+} from '../link/messages.ts';
+import { HostStopped } from './reach-host.ts';
+
+const replayId = 'deckhand-handshake';
+const outcomeUnknown =
+  'Deckhand went away during this call, so its outcome is unknown. A batch with an idempotency_key is safe to resend; check before repeating anything else.';
+
+interface OpenRequest {
+  method: string;
+  line: string;
+  timesSent: number;
+}
+
+/** Passes lines between the client and the host, and hides the host's restarts from the client. */
+export class Relay {
+  readonly #input: Readable;
+  readonly #output: Writable;
+  readonly #reachHost: (isFirst: boolean) => Promise<Socket>;
+  readonly #open = new Map<MessageId, OpenRequest>();
+  #socket: Socket | undefined;
+  #isConnecting = false;
+  #wasConnected = false;
+  #initialize: Message | undefined;
+  #initialized: string | undefined;
+  #onIdle: (() => void) | undefined;
+
+  constructor(input: Readable, output: Writable, reachHost: (isFirst: boolean) => Promise<Socket>) {
+    this.#input = input;
+    this.#output = output;
+    this.#reachHost = reachHost;
+    output.on('drain', () => this.#socket?.resume());
+  }
+
+  fromClient(message: Message, line: string): void {
+    if (!isRequest(message)) return this.#notify(message, line);
+    // A newer client's probe must not start a host.
+    if (message.method === 'server/discover') {
+      return this.reply(errorReply(message.id, rpcCodes.noMethod, 'Method not found'));
+    }
+    if (message.method === 'initialize') this.#initialize = message;
+    const request = { method: message.method, line, timesSent: 0 };
+    this.#open.set(message.id, request);
+    if (this.#socket) this.#send(request);
+    else void this.#connect();
+  }
+
+  reply(message: Message): void {
+    this.#toClient(JSON.stringify(message));
+  }
+
+  whenIdle(callback: () => void): void {
+    this.#onIdle = callback;
+    if (this.#open.size === 0) callback();
+  }
+
+  #notify(message: Message, line: string): void {
+    this.#toHost(line);
+    if (message.method === 'notifications/initialized') this.#initialized = line;
+    if (message.method === 'notifications/cancelled') {
+      this.#close(message.params?.['requestId'] as MessageId);
+    }
+  }
+
+  #fromHost(line: string): void {
+    const message = JSON.parse(line) as Message;
+    if (message.id === replayId) {
+      return this.reply({ jsonrpc: '2.0', method: 'notifications/tools/list_changed' });
+    }
+    this.#toClient(line);
+    if (message.method === undefined) this.#close(message.id as MessageId);
+  }
+
+  async #connect(): Promise<void> {
+    if (this.#isConnecting) return;
+    this.#isConnecting = true;
+    try {
+      this.#attach(await this.#reachHost(!this.#wasConnected));
+    } catch (error) {
+      const code = error instanceof HostStopped ? 'stopped' : 'unavailable';
+      this.#fail(() => true, code, (error as Error).message);
+    } finally {
+      this.#isConnecting = false;
+    }
+  }
+
+  #attach(socket: Socket): void {
+    this.#socket = socket;
+    this.#wasConnected = true;
+    const onLine = (line: string): void => this.#fromHost(line);
+    socket.on('data', splitLines(maxReplyBytes, { onLine, onOversize: () => socket.destroy() }));
+    socket.on('drain', () => this.#input.resume());
+    socket.once('close', () => this.#detach());
+
+    const waiting = [...this.#open.values()];
+    const opening = waiting.find((request) => request.method === 'initialize');
+    if (opening) this.#send(opening);
+    else if (this.#initialize) this.#toHost(JSON.stringify({ ...this.#initialize, id: replayId }));
+    if (this.#initialized) this.#toHost(this.#initialized);
+    for (const request of waiting) if (request !== opening) this.#send(request);
+  }
+
+  #detach(): void {
+    this.#socket = undefined;
+    this.#input.resume();
+    // A request that changes nothing gets one more try; more could crash host after host.
+    const isLost = ({ method, timesSent }: OpenRequest): boolean =>
+      timesSent > 1 || !/^(initialize|ping|.*\/list)$/.test(method);
+    this.#fail(isLost, 'outcome_unknown', outcomeUnknown);
+    if (!this.#onIdle && (this.#initialized || this.#open.size > 0)) void this.#connect();
+  }
+
+  #fail(applies: (request: OpenRequest) => boolean, code: string, text: string): void {
+    for (const [id, request] of this.#open) {
+      if (!applies(request)) continue;
+      this.reply(failureReply(id, request.method, code, text));
+      this.#close(id);
+    }
+  }
+
+  #close(id: MessageId): void {
+    this.#open.delete(id);
+    if (this.#open.size === 0) this.#onIdle?.();
+  }
+
+  #send(request: OpenRequest): void {
+    request.timesSent += 1;
+    this.#toHost(request.line);
+  }
+
+  #toHost(line: string): void {
+    if (this.#socket?.write(`${line}\n`) === false) this.#input.pause();
+  }
+
+  #toClient(line: string): void {
+    if (!this.#output.write(`${line}\n`)) this.#socket?.pause();
+  }
+}

@@ -1,0 +1,25 @@
+import { visibleText } from '../contract/visible-text.ts';
+
+/** Names come from agents and from disks, so none may move the terminal's cursor. */
+export function print(line: string): void {
+  console.log(visibleText(line));
+}
+
+export function printJson(value: unknown): void {
+  console.log(JSON.stringify(value));
+}
+
+export function printTable(rows: string[][]): void {
+  const cells = rows.map((row) => row.map(visibleText));
+  const widthOf = (column: number): number =>
+    Math.max(...cells.map((row) => row[column]?.length ?? 0));
+  const widths = (cells[0] ?? []).map((_, column) => widthOf(column));
+  for (const row of cells) {
+    console.log(
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    );
+  }
+}

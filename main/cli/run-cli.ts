@@ -1,0 +1,33 @@
+import { Command } from 'commander';
+import { visibleText } from '../contract/visible-text.ts';
+import { version } from '../link/version.ts';
+import { addHostCommands } from './host-commands.ts';
+import { addRootsCommands } from './roots-commands.ts';
+
+export async function runCli(args: string[]): Promise<void> {
+  const program = new Command('deckhand')
+    .description(
+      'Gives coding agents files and tools, under limits that you set. With no command, opens the app.',
+    )
+    .version(version);
+
+  // Listed here for the help alone: the entry runs the bridge without loading this file.
+  program
+    .command('mcp')
+    .description('be an MCP server on stdio; this is what a client launches')
+    .option('--project <folder>', "the working folder, instead of the client's")
+    .option('--root <folder>', 'reach only this folder; may be repeated')
+    .option('--only <servers>', 'some of ops,shell,project');
+  addHostCommands(program);
+  addRootsCommands(program);
+
+  try {
+    if (args.length === 0) await (await import('./open-app.ts')).openApp();
+    else await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    console.error(
+      `deckhand: ${visibleText(error instanceof Error ? error.message : String(error))}`,
+    );
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,13 @@
+import type { Control } from '../contract/control.ts';
+import { visibleText } from '../contract/visible-text.ts';
+import { withControl } from '../host/control/with-control.ts';
+import { findStateFolder } from '../link/state-folder.ts';
+
+/** Runs a command's work, whether or not a host runs, after any warning about the state folder. */
+export function useControl<Result>(work: (control: Control) => Promise<Result>): Promise<Result> {
+  return withControl(findStateFolder(), async (control) => {
+    for (const problem of await control('listProblems', {}))
+      console.error(`Warning: ${visibleText(problem)}`);
+    return work(control);
+  });
+}

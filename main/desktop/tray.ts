@@ -1,0 +1,70 @@
+import path from 'node:path';
+import { app, Menu, Tray } from 'electron';
+import type { HostStatus, Topic } from '../contract/control.ts';
+import type { Host } from '../host/host.ts';
+import { trayMenu } from './tray-menu.ts';
+
+const tooltips = {
+  idle: 'Deckhand',
+  busy: 'Deckhand: agents are working',
+  attention: 'Deckhand needs you',
+  paused: 'Deckhand: all agents are paused',
+};
+const topics: Topic[] = ['roots', 'requests', 'pause', 'activity'];
+
+type TrayState = keyof typeof tooltips;
+
+export interface TrayHandle {
+  showMenu(): void;
+}
+
+/** The icon and its menu are rebuilt from the control API whenever something changes. */
+export function createTray({ control, changes }: Host): TrayHandle {
+  const tray = new Tray(iconPath('idle'));
+  let shownState: TrayState | undefined;
+  let shownMenu = '';
+
+  async function refresh(): Promise<void> {
+    const [status, roots, refusals] = await Promise.all([
+      control('status', {}),
+      control('listRoots', {}),
+      control('listRefusals', {}),
+    ]);
+    const state = stateOf(status);
+    if (state !== shownState) {
+      tray.setImage(iconPath(state));
+      tray.setToolTip(tooltips[state]);
+      shownState = state;
+    }
+    // Replacing the menu closes it under the person's pointer, so only when it differs.
+    const { paused, requests, problems } = status;
+    const content = { paused, requests, problems, roots, refusals };
+    if (JSON.stringify(content) === shownMenu) return;
+    shownMenu = JSON.stringify(content);
+    tray.setContextMenu(Menu.buildFromTemplate(trayMenu(content, control)));
+  }
+
+  let pending: NodeJS.Immediate | undefined;
+  const refreshSoon = (): void => {
+    clearImmediate(pending);
+    pending = setImmediate(() => void refresh().catch(console.error));
+  };
+  for (const topic of topics) changes.on(topic, refreshSoon);
+  refreshSoon();
+
+  const showMenu = (): void => tray.popUpContextMenu();
+  if (process.platform === 'win32') tray.on('click', showMenu);
+  return { showMenu };
+}
+
+function stateOf({ paused, requests, problems, busy }: HostStatus): TrayState {
+  if (paused) return 'paused';
+  if (requests.length > 0 || problems.length > 0) return 'attention';
+  return busy ? 'busy' : 'idle';
+}
+
+/** macOS tints an image whose name ends in Template to suit the menu bar. */
+function iconPath(state: TrayState): string {
+  const suffix = process.platform === 'darwin' ? 'Template' : '';
+  return path.join(app.getAppPath(), 'resources', 'tray', `${state}${suffix}.png`);
+}

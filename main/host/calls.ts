@@ -1,0 +1,80 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Failure, toFailure } from '../core/failure.ts';
+import { waitAtMost } from '../core/wait.ts';
+import { failureResult, type ToolResult } from '../servers/tool.ts';
+import type { Services } from './services.ts';
+
+const drainLimitMs = 1000;
+const busyAfterglowMs = 1500;
+
+/** Every tool call runs through here, so that they can be paused, shown and drained as one. */
+export class Calls {
+  readonly #services: Services;
+  readonly #running = new Map<AbortController, Promise<unknown>>();
+  #isStopping = false;
+  #afterglow: NodeJS.Timeout | undefined;
+
+  constructor(services: Services) {
+    this.#services = services;
+    services.changes.on('pause', () => {
+      const { refusal } = services.pause;
+      if (refusal) this.#abortAll(refusal);
+    });
+  }
+
+  /** Stays true a moment after the last call, so that the tray does not flicker. */
+  get isBusy(): boolean {
+    return this.#afterglow !== undefined;
+  }
+
+  /** A failure comes back as a result. `controller` also aborts on a pause or a stop. */
+  async run<Result>(
+    controller: AbortController,
+    work: () => Promise<Result>,
+  ): Promise<Result | ToolResult> {
+    const refusal = this.#isStopping ? stopping() : this.#services.pause.refusal;
+    if (refusal) return failureResult(refusal);
+    this.#showBusy();
+    const running = work().catch((error: unknown) =>
+      failureResult(toFailure(controller.signal.aborted ? controller.signal.reason : error)),
+    );
+    this.#running.set(controller, running);
+    try {
+      return await running;
+    } finally {
+      this.#running.delete(controller);
+    }
+  }
+
+  /** Lets quick calls finish and cancels the rest. A batch that is being applied runs to its end. */
+  async drain(): Promise<void> {
+    this.#isStopping = true;
+    const finished = Promise.all(this.#running.values());
+    await waitAtMost(finished, drainLimitMs);
+    this.#abortAll(stopping());
+    await finished;
+    await nextTurn();
+  }
+
+  #abortAll(reason: Failure): void {
+    for (const controller of this.#running.keys()) controller.abort(reason);
+  }
+
+  #showBusy(): void {
+    if (this.#afterglow) return void this.#afterglow.refresh();
+    const { changes } = this.#services;
+    this.#afterglow = setTimeout(() => {
+      if (this.#running.size > 0) return void this.#afterglow?.refresh();
+      this.#afterglow = undefined;
+      changes.emit('activity');
+    }, busyAfterglowMs).unref();
+    changes.emit('activity');
+  }
+}
+
+function stopping(): Failure {
+  return new Failure(
+    'stopped',
+    'Deckhand is stopping or restarting, and did not finish this call. Try again.',
+  );
+}

@@ -1,0 +1,46 @@
+import type { Socket } from 'node:net';
+import type { ConnectionSummary } from '../contract/control.ts';
+import type { LineHandlers } from '../link/lines.ts';
+import type { BridgePreamble } from '../link/preamble.ts';
+import type { Calls } from './calls.ts';
+import { Connection } from './connection.ts';
+import { serveMcp } from './mcp/serve-mcp.ts';
+import type { Services } from './services.ts';
+import { createToolRegistry, type ToolRegistry } from './tool-registry.ts';
+
+/** The bridges that are connected. */
+export class Connections {
+  readonly #services: Services;
+  readonly #calls: Calls;
+  readonly #registry: ToolRegistry;
+  readonly #open = new Set<Connection>();
+
+  constructor(services: Services, calls: Calls) {
+    this.#services = services;
+    this.#calls = calls;
+    this.#registry = createToolRegistry(services);
+  }
+
+  accept(socket: Socket, preamble: BridgePreamble): LineHandlers {
+    const connection = new Connection(
+      preamble,
+      this.#registry(preamble),
+      this.#services,
+      this.#calls,
+    );
+    this.#open.add(connection);
+    socket.once('close', () => {
+      this.#open.delete(connection);
+      void connection.end('closed');
+    });
+    return serveMcp(socket, connection);
+  }
+
+  list(): ConnectionSummary[] {
+    return [...this.#open].flatMap((connection) => connection.summary ?? []);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#open].map((connection) => connection.end('host_stopping')));
+  }
+}

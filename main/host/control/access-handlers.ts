@@ -1,0 +1,56 @@
+import { approveFolder } from '../../core/access/approve.ts';
+import { isFolder, realPathOf } from '../../core/access/paths.ts';
+import { Failure } from '../../core/failure.ts';
+import { listDamage } from '../../core/store/damaged.ts';
+import type { Services } from '../services.ts';
+import type { Handlers } from './control.ts';
+
+type AccessMethod =
+  | 'setPaused'
+  | 'listProblems'
+  | 'listRoots'
+  | 'addRoot'
+  | 'removeRoot'
+  | 'approveRequest'
+  | 'refuseRequest'
+  | 'listRefusals'
+  | 'clearRefusal';
+
+export function accessHandlers({
+  stateFolder,
+  roots,
+  requests,
+  pause,
+}: Services): Handlers<AccessMethod> {
+  return {
+    setPaused: ({ paused }) => (paused ? pause.begin('The user paused all agents.') : pause.end()),
+    listProblems: () => listDamage(stateFolder),
+    listRoots: () => roots.all.map((root) => ({ ...root, missing: !isFolder(root.path) })),
+    addRoot: (approval) => approveFolder(roots, stateFolder, approval),
+    removeRoot({ path }) {
+      // As given first: a root that has since become a symlink resolves to another folder.
+      if (roots.forget(path) || roots.forget(realPathOf(path))) return;
+      throw new Failure('not_found', `${path} is not a root.`);
+    },
+    approveRequest({ id, level, folder: picked }) {
+      const { folder, scope } = requests.get(id);
+      const path = folder ?? picked;
+      if (!path)
+        throw new Failure('invalid_arguments', 'This request needs a folder to be picked.');
+      if (folder && realPathOf(folder) !== folder) {
+        throw new Failure(
+          'changed_meanwhile',
+          `${folder} now leads elsewhere, so it was not approved.`,
+        );
+      }
+      approveFolder(roots, stateFolder, { path, level, scope });
+      requests.close(id);
+    },
+    refuseRequest({ id }) {
+      roots.refuse(requests.get(id));
+      requests.close(id);
+    },
+    listRefusals: () => roots.refusals(),
+    clearRefusal: (refusal) => roots.clearRefusal(refusal),
+  };
+}

@@ -1,0 +1,106 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdtempSync, rmdirSync, rmSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import path from 'node:path';
+import { z } from 'zod';
+import type { ListeningNote } from '../link/host-note.ts';
+import { type LineHandlers, splitLines } from '../link/lines.ts';
+import { maxRequestBytes } from '../link/messages.ts';
+import { type Preamble, serverNames } from '../link/preamble.ts';
+
+const handshakeLimitMs = 10_000;
+/** The shortest limit on a Unix socket's path is macOS's, at 104 bytes with the NUL. */
+const maxSocketPathBytes = 100;
+
+const preambleSchema: z.ZodType<Preamble> = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('control') }),
+  z.object({
+    kind: z.literal('bridge'),
+    version: z.string(),
+    id: z.string(),
+    pid: z.int(),
+    cwd: z.string(),
+    environment: z.record(z.string(), z.string()),
+    project: z.string().optional(),
+    roots: z.array(z.string()),
+    servers: z.array(z.enum(serverNames)),
+  }),
+]);
+
+type Tokens = Pick<ListeningNote, 'clientToken' | 'hostToken'>;
+type Accept = (socket: Socket, preamble: Preamble) => LineHandlers;
+
+export interface SocketServer {
+  contact: Tokens & { address: string };
+  stopListening(): void;
+  /** Ends every line, after what was written to it has gone out. */
+  hangUp(): void;
+}
+
+export async function listenOnSocket(stateFolder: string, accept: Accept): Promise<SocketServer> {
+  const tokens = { clientToken: newToken(), hostToken: newToken() };
+  const { address, ownFolder } = chooseAddress(stateFolder);
+  const sockets = new Set<Socket>();
+  const server = createServer((socket) => {
+    sockets.add(socket);
+    socket.once('close', () => sockets.delete(socket));
+    greet(socket, tokens, accept);
+  });
+  await once(server.listen(address), 'listening');
+  return {
+    contact: { address, ...tokens },
+    stopListening() {
+      server.close();
+      if (ownFolder) rmdirSync(ownFolder);
+    },
+    hangUp() {
+      for (const socket of sockets) socket.destroySoon();
+    },
+  };
+}
+
+/** The first line is the client's token, the second its preamble, and the rest belong to `accept`. */
+function greet(socket: Socket, { clientToken, hostToken }: Tokens, accept: Accept): void {
+  const drop = (): void => void socket.destroy();
+  const takePreamble = (line: string): void => {
+    socket.setTimeout(0);
+    handlers = accept(socket, preambleSchema.parse(JSON.parse(line)));
+  };
+  const takeToken = (line: string): void => {
+    const [given, expected] = [Buffer.from(line), Buffer.from(clientToken)];
+    if (given.length !== expected.length || !timingSafeEqual(given, expected)) return drop();
+    socket.write(`${hostToken}\n`);
+    handlers = { onLine: takePreamble, onOversize: drop };
+  };
+  let handlers: LineHandlers = { onLine: takeToken, onOversize: drop };
+
+  const split = splitLines(maxRequestBytes, {
+    onLine: (line) => socket.destroyed || handlers.onLine(line),
+    onOversize: (edges, bytes) => handlers.onOversize(edges, bytes),
+  });
+  socket.setTimeout(handshakeLimitMs, drop);
+  socket.on('error', drop);
+  socket.on('data', (chunk: Buffer) => {
+    try {
+      split(chunk);
+    } catch (error) {
+      console.error('Dropped a connection:', error);
+      drop();
+    }
+  });
+}
+
+function chooseAddress(stateFolder: string): { address: string; ownFolder?: string } {
+  // Pipe names are shared by all users, so one that cannot be guessed cannot be taken first.
+  if (process.platform === 'win32') return { address: String.raw`\\.\pipe\deckhand-${newToken()}` };
+  const address = path.join(stateFolder, 'host.sock');
+  rmSync(address, { force: true });
+  if (Buffer.byteLength(address) <= maxSocketPathBytes) return { address };
+  const ownFolder = mkdtempSync('/tmp/deckhand-');
+  return { address: path.join(ownFolder, 'host.sock'), ownFolder };
+}
+
+function newToken(): string {
+  return randomBytes(24).toString('hex');
+}

@@ -1,0 +1,34 @@
+import { app } from 'electron';
+import { configureApp, quitWithHost, reportFailedStart } from './desktop/lifecycle.ts';
+import { announceRequests } from './desktop/notifications.ts';
+import { openPreferenceFile } from './desktop/preference-file.ts';
+import { createTray } from './desktop/tray.ts';
+import { becomeHost } from './host/host.ts';
+import { recordDesktopLaunch } from './link/desktop-launch.ts';
+import { findStateFolder, prepareStateFolder } from './link/state-folder.ts';
+
+/** Set when a bridge starts the app, so that nobody is waiting to see it. */
+const isBackground = process.argv.includes('--background');
+
+async function start(): Promise<void> {
+  const stateFolder = prepareStateFolder(findStateFolder());
+  configureApp(stateFolder);
+  await app.whenReady();
+
+  const show = (): void => tray.showMenu();
+  const elected = await becomeHost(stateFolder, {
+    openPreferenceFile,
+    show,
+  });
+  if ('remote' in elected) {
+    if (!isBackground) await elected.remote.control('show', {});
+    return app.exit();
+  }
+  const { host } = elected;
+  quitWithHost(host);
+  recordDesktopLaunch(stateFolder);
+  const tray = createTray(host);
+  announceRequests(host, show);
+}
+
+start().catch((error: unknown) => reportFailedStart(error, isBackground));

@@ -1,0 +1,98 @@
+import type { LineHandlers } from './lines.ts';
+
+export const maxRequestBytes = 10 * 1024 * 1024;
+export const maxReplyBytes = 256 * 1024 * 1024;
+
+export type MessageId = string | number;
+
+export interface Message {
+  jsonrpc?: '2.0';
+  id?: MessageId | null;
+  method?: string;
+  params?: Record<string, unknown>;
+  result?: unknown;
+  error?: { code: number; message: string };
+}
+
+export const rpcCodes = {
+  parse: -32700,
+  invalid: -32600,
+  noMethod: -32601,
+  params: -32602,
+  internal: -32603,
+};
+
+/** Turns a client's lines into JSON-RPC messages, and answers the lines that are none. */
+export function parseMessages(
+  onMessage: (message: Message, line: string) => void,
+  reply: (message: Message) => void,
+): LineHandlers {
+  return {
+    onLine(rawLine) {
+      const line = rawLine.trim();
+      if (line === '') return;
+      let value: unknown;
+      try {
+        value = JSON.parse(line);
+      } catch (error) {
+        const text = `The message is not valid JSON: ${(error as Error).message}`;
+        return reply(errorReply(salvageId(line), rpcCodes.parse, text));
+      }
+      if (isMessage(value)) return onMessage(value, line);
+      const text = 'Expected one JSON-RPC 2.0 request, notification or response on each line.';
+      reply(errorReply(salvageId(line), rpcCodes.invalid, text));
+    },
+    onOversize(edges, bytes) {
+      const method = /"method"\s*:\s*"tools\\?\/call"/.test(edges) ? 'tools/call' : undefined;
+      const text = `The message has ${bytes} bytes and the limit is ${maxRequestBytes}. Nothing was done; send the work in smaller calls.`;
+      reply(failureReply(salvageId(edges), method, 'too_large', text));
+    },
+  };
+}
+
+/** A tool call fails as a tool result, which the model sees; any other as a protocol error. */
+export function failureReply(
+  id: MessageId | null,
+  method: string | undefined,
+  code: string,
+  error: string,
+): Message {
+  if (method !== 'tools/call' || id === null) {
+    return errorReply(id, rpcCodes.internal, `${error} (${code})`);
+  }
+  const content = [{ type: 'text', text: JSON.stringify({ error, code }) }];
+  return { jsonrpc: '2.0', id, result: { content, isError: true } };
+}
+
+export function errorReply(id: MessageId | null, code: number, message: string): Message {
+  return { jsonrpc: '2.0', id, error: { code, message } };
+}
+
+export function isRequest(
+  message: Message,
+): message is Message & { id: MessageId; method: string } {
+  return message.method !== undefined && message.id !== undefined;
+}
+
+function isMessage(value: unknown): value is Message {
+  if (!isObject(value) || value['jsonrpc'] !== '2.0') return false;
+  const { id, method, params } = value;
+  if (method === undefined) return 'result' in value || 'error' in value;
+  const idFits = id === undefined || typeof id === 'string' || Number.isSafeInteger(id);
+  return typeof method === 'string' && idFits && (params === undefined || isObject(params));
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+const idField = String.raw`"id"\s*:\s*(-?(?:0|[1-9]\d*)|"[ !#-\[\]-~]*")`;
+const envelopeField = String.raw`"(?:jsonrpc|method)"\s*:\s*"[^"]*"`;
+const leadingId = new RegExp(String.raw`^\s*\{\s*(?:${envelopeField}\s*,\s*)*${idField}`);
+const trailingId = new RegExp(String.raw`${idField}(?:\s*,\s*${envelopeField})*\s*\}\s*$`);
+
+/** Without its id in the answer, the client would wait for ever. It stands before or after `params`. */
+function salvageId(text: string): MessageId | null {
+  const id = (leadingId.exec(text) ?? trailingId.exec(text.slice(-512)))?.[1];
+  return id === undefined ? null : (JSON.parse(id) as MessageId);
+}

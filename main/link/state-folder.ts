@@ -1,0 +1,41 @@
+import {
+  chmodSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+
+export function findStateFolder(): string {
+  return absoluteFolder(process.env['DECKHAND_HOME'] || '~/.deckhand');
+}
+
+/** Makes the folder, for its owner alone, and returns its real path. */
+export function prepareStateFolder(folder: string): string {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  chmodSync(folder, 0o700);
+  return realpathSync.native(folder);
+}
+
+/** Client configs are not read by a shell, so a `~` in one arrives as it was typed. */
+export function absoluteFolder(folder: string): string {
+  return path.resolve(folder.replace(/^~(?=$|[\\/])/, () => homedir()));
+}
+
+/** Notes are hints that the host rewrites at each start: one that cannot be read counts as none. */
+export function readNote(stateFolder: string, name: string): unknown {
+  try {
+    return JSON.parse(readFileSync(path.join(stateFolder, name), 'utf8'));
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeNote(stateFolder: string, name: string, note: object): void {
+  const file = path.join(stateFolder, name);
+  writeFileSync(`${file}.new`, JSON.stringify(note), { mode: 0o600 });
+  renameSync(`${file}.new`, file);
+}

@@ -1,0 +1,23 @@
+import type { JsonSchema } from './advertised-schema.ts';
+
+/** Models send null for "not given", and some clients send every value as a JSON string. */
+export function mendArguments(given: unknown, schema: JsonSchema | undefined): unknown {
+  if (!schema || schema.type === 'string') return given;
+  const value = typeof given === 'string' ? parseOrKeep(given) : given;
+  if (Array.isArray(value)) return value.map((item) => mendArguments(item, schema.items));
+  const { properties } = schema;
+  if (!properties || typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(
+    Object.entries(value)
+      .filter(([name, field]) => field !== null || !Object.hasOwn(properties, name))
+      .map(([name, field]) => [name, mendArguments(field, properties[name])]),
+  );
+}
+
+function parseOrKeep(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,109 @@
+import type { RowData, StepContext } from '../../core/batches/batch.ts';
+import { Failure } from '../../core/failure.ts';
+import { digestChunks } from '../../core/files/digest.ts';
+import { notFound } from '../../core/files/draft.ts';
+import { countNewlines } from '../../core/text/newlines.ts';
+import { scanText } from '../../core/text/scan-text.ts';
+import { positionAfter, TextWindow } from '../../core/text/text-window.ts';
+import type { StepOf } from './step-schema.ts';
+
+export async function readText(
+  step: StepOf<'read_text'>,
+  { draft, signal }: StepContext,
+): Promise<RowData> {
+  const { start_line: startLine, start_char: startChar, encoding } = step;
+  const place = draft.gate.resolve(step.path);
+  const path = draft.gate.show(place);
+  const window = new TextWindow({
+    startLine,
+    startChar,
+    maxLines: step.limit,
+    maxChars: step.max_chars,
+  });
+  const scanned = await scanText(draft.chunks(place), { encoding, signal }, (text) =>
+    window.add(text),
+  );
+  if (scanned.isBinary) {
+    throw new Failure(
+      'binary',
+      `${path} is binary. If it is UTF-16 with no byte order mark, pass its encoding.`,
+    );
+  }
+  const { lines } = window;
+  if (startLine > lines + 1) {
+    throw new Failure(
+      'invalid_arguments',
+      `start_line is ${startLine}, but ${path} has ${lines} lines.`,
+    );
+  }
+  const { text, hasMore } = window.finish();
+  return {
+    path,
+    line: startLine,
+    ...(startChar > 0 && { char: startChar }),
+    value: text,
+    lines,
+    sha256: scanned.sha256,
+    ...(hasMore && positionAfter(text, startLine, startChar)),
+    ...(!scanned.isExact && text.includes('\uFFFD') && { lossy: true }),
+  };
+}
+
+export async function countLines(
+  step: StepOf<'count_lines'>,
+  { draft, signal }: StepContext,
+): Promise<RowData> {
+  const place = draft.gate.resolve(step.path);
+  let count = 0;
+  const { sha256 } = await scanText(
+    draft.chunks(place),
+    { signal },
+    (text) => (count += countNewlines(text)),
+  );
+  return { path: draft.gate.show(place), count, sha256 };
+}
+
+export async function hashFile(
+  given: string,
+  { draft, signal }: StepContext,
+): Promise<{ path: string; sha256: string }> {
+  const place = draft.gate.resolve(given);
+  return { path: draft.gate.show(place), sha256: await digestChunks(draft.chunks(place), signal) };
+}
+
+export function assertExists(step: StepOf<'exists'>, { draft }: StepContext): RowData {
+  const place = draft.gate.resolve(step.path);
+  if (draft.kindOf(place) === 'absent') throw notFound(draft.gate, place);
+  return { path: draft.gate.show(place), value: true };
+}
+
+export async function assertContains(
+  step: StepOf<'assert_contains'>,
+  { draft, signal }: StepContext,
+): Promise<RowData> {
+  const place = draft.gate.resolve(step.path);
+  const path = draft.gate.show(place);
+  const isExact = step.text.includes('\r');
+  let isFound = false;
+  let tail = '';
+  const { sha256 } = await scanText(draft.chunks(place), { signal }, (text) => {
+    if (isFound) return;
+    const recent = tail + text;
+    isFound = (isExact ? recent : recent.replaceAll('\r\n', '\n')).includes(step.text);
+    // With CRLF, a match that spans two chunks is up to twice as long as the text.
+    tail = recent.slice(-2 * step.text.length);
+  });
+  if (!isFound) throw new Failure('assertion_failed', `${path} does not contain the text.`);
+  return { path, value: true, sha256 };
+}
+
+export async function assertEqual(
+  step: StepOf<'assert_equal'>,
+  context: StepContext,
+): Promise<RowData> {
+  const { path, sha256 } = await hashFile(step.path, context);
+  const other = await hashFile(step.other, context);
+  if (sha256 !== other.sha256)
+    throw new Failure('assertion_failed', `${path} and ${other.path} differ.`);
+  return { path, other: other.path, value: true, sha256 };
+}

@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import type { Outcome, Row } from '../../core/batches/batch.ts';
+import { batchFailure } from '../../core/batches/batch-failure.ts';
+import { boundedInteger, flagField, globField, pathField, searchPatternField } from '../fields.ts';
+import { defineTool, textResult, type Tool } from '../tool.ts';
+import { type OpsServices, runSteps } from './run-steps.ts';
+import { stepSchema } from './step-schema.ts';
+
+const maxResultChars = 35_000;
+
+interface SingleTool {
+  name: string;
+  description: string;
+  op: string;
+  fields: z.ZodRawShape;
+  print(outcome: Outcome): string;
+}
+
+const singles: SingleTool[] = [
+  {
+    name: 'ops_inspect_local_file',
+    description: 'Read a text file. The path is relative to the root.',
+    op: 'read_text',
+    fields: {
+      path: pathField,
+      start_line: z.int().min(1).default(1),
+      max_chars: boundedInteger(12_000, maxResultChars),
+    },
+    print: ({ rows }) => rows.map(printText).join(''),
+  },
+  {
+    name: 'ops_glob',
+    description: 'List the files that match a glob, one on each line.',
+    op: 'glob',
+    fields: { pattern: globField.default('**/*'), limit: boundedInteger(100, 1000) },
+    print: (outcome) => printLines(outcome, pathOf),
+  },
+  {
+    name: 'ops_grep',
+    description: 'Find literal text in files, as path:line: text.',
+    op: 'grep',
+    fields: {
+      pattern: searchPatternField,
+      glob: globField.optional(),
+      limit: boundedInteger(50, 1000),
+      case_sensitive: flagField,
+    },
+    print: (outcome) =>
+      printLines(
+        outcome,
+        (row) => `${pathOf(row)}:${String(row['line'])}: ${String(row['value'])}`,
+      ),
+  },
+];
+
+/** One step each, with plain text for a result. */
+export function singleTools(services: OpsServices): Tool[] {
+  return singles.map((single) =>
+    defineTool({
+      name: single.name,
+      description: single.description,
+      annotations: { readOnlyHint: true },
+      input: z.strictObject(single.fields),
+      access: (_args, { caller, signal }) =>
+        services.access.enter(caller, { level: 'read' }, signal),
+      async run(args, gate, call) {
+        const steps = [stepSchema.parse({ op: single.op, ...args })];
+        const outcome = await runSteps(services, { steps }, gate, call);
+        const failure = batchFailure(outcome);
+        if (failure) throw failure;
+        return textResult(single.print(outcome));
+      },
+    }),
+  );
+}
+
+function printText({ value, next_line: nextLine }: Row): string {
+  return typeof nextLine === 'number'
+    ? `${String(value)}\n[More follows, from line ${nextLine}.]`
+    : String(value);
+}
+
+function printLines({ batch, rows }: Outcome, print: (row: Row) => string): string {
+  let room = maxResultChars;
+  const lines = rows.map(print).filter((line) => (room -= line.length + 1) > 0);
+  const notes = batch.facts.skipped.map((cause) => `[Skipped ${cause}]`);
+  if (lines.length < rows.length || batch.facts.truncated.length > 0) {
+    notes.push('[There are more. Narrow the search, or raise the limit.]');
+  }
+  return [...lines, ...notes].join('\n');
+}
+
+function pathOf({ root, path = '' }: Row): string {
+  return typeof root === 'string' ? `${root}/${path}` : path;
+}

@@ -1,0 +1,72 @@
+import type { z } from 'zod';
+import type { Caller } from '../core/access/caller.ts';
+import type { Failure } from '../core/failure.ts';
+import { clipAround } from '../core/text/clip.ts';
+import { validate } from '../core/validate.ts';
+import { type JsonSchema, toAdvertisedSchema } from './advertised-schema.ts';
+import { mendArguments } from './mend-arguments.ts';
+
+const maxErrorChars = 4000;
+
+export interface Call {
+  caller: Caller;
+  /** Aborts when the call is cancelled or its connection ends. */
+  signal: AbortSignal;
+}
+
+export interface ToolResult {
+  content: ({ type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string })[];
+  isError?: true;
+}
+
+interface Annotations {
+  readOnlyHint?: true;
+  destructiveHint?: boolean;
+  idempotentHint?: true;
+  openWorldHint?: false;
+}
+
+interface Declaration<Input extends z.ZodType, Grant> {
+  name: string;
+  description: string;
+  annotations: Annotations;
+  input: Input;
+  /** Gets the access that the call needs, or throws. `run` has no other way to the disk. */
+  access(args: z.output<Input>, call: Call): Promise<Grant>;
+  run(args: z.output<Input>, grant: Grant, call: Call): Promise<ToolResult> | ToolResult;
+}
+
+export interface Tool {
+  listing: { name: string; description: string; inputSchema: JsonSchema; annotations: Annotations };
+  call(args: unknown, call: Call): Promise<ToolResult>;
+}
+
+/** A tool's listing, its validation and its access check all follow from this one declaration. */
+export function defineTool<Input extends z.ZodType, Grant>(tool: Declaration<Input, Grant>): Tool {
+  const { name, description, annotations, input } = tool;
+  const inputSchema = toAdvertisedSchema(input);
+  return {
+    listing: { name, description, inputSchema, annotations },
+    async call(given, call) {
+      const args =
+        input.safeParse(given).data ?? validate(input, mendArguments(given, inputSchema));
+      return tool.run(args, await tool.access(args, call), call);
+    },
+  };
+}
+
+export function textResult(text: string): ToolResult {
+  return { content: [{ type: 'text', text }] };
+}
+
+export function jsonResult(value: object): ToolResult {
+  return textResult(JSON.stringify(value));
+}
+
+/** `details` go beside the error, for a failure that has something to show. */
+export function failureResult({ message, code }: Failure, details?: object): ToolResult {
+  return {
+    ...jsonResult({ error: clipAround(message, 0, maxErrorChars), code, ...details }),
+    isError: true,
+  };
+}

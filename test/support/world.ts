@@ -1,0 +1,103 @@
+import { chmodSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { execa } from 'execa';
+import { expect, onTestFinished } from 'vitest';
+import { builtCommand } from '../../scripts/locations.ts';
+import { connectAgent } from './agent.ts';
+
+/** A throwaway home, state folder and git project, cleared away with their host after the test. */
+export function createWorld({
+  command = [process.execPath, builtCommand],
+  env: extraEnv = {},
+} = {}) {
+  const folder = realpathSync(mkdtempSync(path.join(tmpdir(), 'deckhand-')));
+  const home = path.join(folder, 'home');
+  const state = path.join(folder, 'state');
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    USERPROFILE: home,
+    DECKHAND_HOME: state,
+    DECKHAND_HEADLESS: '1',
+    ...extraEnv,
+  };
+  const agents = [];
+  mkdirSync(home);
+
+  const world = {
+    folder,
+    home,
+    state,
+    env,
+    command,
+    project: makeProject('project'),
+    makeProject,
+
+    /** Runs `deckhand` with these arguments. A failure is a result, not an exception. */
+    cli: (...args) =>
+      execa(command[0], [...command.slice(1), ...args], {
+        env,
+        extendEnv: false,
+        cwd: folder,
+        reject: false,
+      }),
+
+    async approve(root, level = 'write', ...flags) {
+      const result = await world.cli('roots', 'add', root, '--access', level, ...flags);
+      expect(result.exitCode, result.stderr).toBe(0);
+    },
+
+    status: async () => JSON.parse((await world.cli('status', '--json')).stdout),
+
+    /** Starts a real bridge under an SDK client. See `connectAgent` for the options. */
+    async connect(options = {}) {
+      const agent = await connectAgent({
+        command,
+        cwd: world.project,
+        ...options,
+        env: { ...env, ...options.env },
+      });
+      agents.push(agent);
+      return agent;
+    },
+
+    async killHost() {
+      const { pid } = await world.status();
+      process.kill(pid, 'SIGKILL');
+      await expect.poll(async () => (await world.status()).pid).not.toBe(pid);
+    },
+  };
+
+  function makeProject(name, files = {}) {
+    const project = path.join(folder, name);
+    mkdirSync(path.join(project, '.git'), { recursive: true });
+    writeFiles(project, files);
+    return project;
+  }
+
+  onTestFinished(async () => {
+    await Promise.all(agents.map((agent) => agent.close()));
+    await world.cli('stop');
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  });
+  return world;
+}
+
+/** The usual start: a project with these files, approved at `level`, and an agent in it. */
+export async function approvedProject(files = {}, level = 'write') {
+  const world = createWorld();
+  writeFiles(world.project, files);
+  await world.approve(world.project, level);
+  return { world, project: world.project, agent: await world.connect() };
+}
+
+/** Each value is the content, or `{ content, mode }`. */
+export function writeFiles(root, files) {
+  for (const [name, value] of Object.entries(files)) {
+    const file = path.join(root, name);
+    mkdirSync(path.dirname(file), { recursive: true });
+    writeFileSync(file, value.content ?? value);
+    if (value.mode) chmodSync(file, value.mode);
+  }
+}
