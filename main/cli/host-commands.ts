@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { HostStatus } from '../contract/control.ts';
+import type { HostStatus } from '../contract/control/host.ts';
 import { approvalCommand } from '../core/access/approval-command.ts';
 import { dialControl } from '../host/control/dial-control.ts';
 import { findStateFolder } from '../link/state-folder.ts';

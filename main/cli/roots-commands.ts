@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type Level, levelMeanings, levels } from '../contract/access.ts';
-import type { ListedRoot } from '../contract/control.ts';
+import type { ListedRoot } from '../contract/control/access.ts';
 import { absoluteFolder } from '../link/state-folder.ts';
 import { print, printJson, printTable } from './print.ts';
 import { useControl } from './use-control.ts';

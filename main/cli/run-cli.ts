@@ -2,7 +2,10 @@ import { Command } from 'commander';
 import { visibleText } from '../contract/visible-text.ts';
 import { version } from '../link/version.ts';
 import { addHostCommands } from './host-commands.ts';
+import { addJobsCommands } from './jobs-commands.ts';
 import { addRootsCommands } from './roots-commands.ts';
+import { addSetupCommands } from './setup-commands.ts';
+import { addTrustCommands } from './trust-commands.ts';
 
 export async function runCli(args: string[]): Promise<void> {
   const program = new Command('deckhand')
@@ -20,6 +23,9 @@ export async function runCli(args: string[]): Promise<void> {
     .option('--only <servers>', 'some of ops,shell,project');
   addHostCommands(program);
   addRootsCommands(program);
+  addTrustCommands(program);
+  addJobsCommands(program);
+  addSetupCommands(program);
 
   try {
     if (args.length === 0) await (await import('./open-app.ts')).openApp();

@@ -1,73 +1,40 @@
-import { z } from 'zod';
-import { type AccessRequest, levelSchema, type Refusal, type Root } from './access.ts';
+import { accessMethods } from './control/access.ts';
+import { commandMethods } from './control/commands.ts';
+import { hostMethods } from './control/host.ts';
+import type { InputOf, OutputOf } from './control/method.ts';
+import { projectMethods } from './control/projects.ts';
+import { setupMethods } from './control/setup.ts';
 
-const nothing = z.strictObject({});
-const text = z.string().min(1);
-
-/** Every action that a person can take. The tray and the command line both go through these. */
-export const controlInputs = {
-  status: nothing,
-  show: nothing,
-  stop: z.strictObject({ reason: z.enum(['stopped', 'handover']) }),
-  setPaused: z.strictObject({ paused: z.boolean() }),
-  listProblems: nothing,
-  listRoots: nothing,
-  addRoot: z.strictObject({
-    path: text,
-    level: levelSchema,
-    scope: text.optional(),
-    shared: z.boolean().optional(),
-  }),
-  removeRoot: z.strictObject({ path: text }),
-  approveRequest: z.strictObject({ id: text, level: levelSchema, folder: text.optional() }),
-  refuseRequest: z.strictObject({ id: text }),
-  listRefusals: nothing,
-  clearRefusal: z.strictObject({ folder: text.nullable(), scope: text }),
+/** Everything that a person can see or do. The tray, the window and the CLI all go through it. */
+export const controlMethods = {
+  ...hostMethods,
+  ...accessMethods,
+  ...commandMethods,
+  ...projectMethods,
+  ...setupMethods,
 };
 
-interface ControlOutputs {
-  status: HostStatus;
-  listProblems: string[];
-  listRoots: ListedRoot[];
-  addRoot: Root;
-  listRefusals: Refusal[];
-}
+export type ControlMethods = typeof controlMethods;
+export type ControlMethod = keyof ControlMethods;
+export type ControlInput<Name extends ControlMethod> = InputOf<ControlMethods[Name]>;
+export type ControlOutput<Name extends ControlMethod> = OutputOf<ControlMethods[Name]>;
 
-export type ControlMethod = keyof typeof controlInputs;
-export type ControlInput<Method extends ControlMethod> = z.infer<(typeof controlInputs)[Method]>;
-export type ControlOutput<Method extends ControlMethod> = Method extends keyof ControlOutputs
-  ? ControlOutputs[Method]
-  : void;
-
-export type Control = <Method extends ControlMethod>(
-  method: Method,
-  input: ControlInput<Method>,
-) => Promise<ControlOutput<Method>>;
+export type Control = <Name extends ControlMethod>(
+  name: Name,
+  input: ControlInput<Name>,
+) => Promise<ControlOutput<Name>>;
 
 /** What changed, so that a view knows what to ask for again. */
-export type Topic = 'roots' | 'requests' | 'pause' | 'connections' | 'activity' | 'history';
-
-export type HostMode = 'desktop' | 'headless';
-
-export interface ListedRoot extends Root {
-  missing: boolean;
-}
-
-export interface ConnectionSummary {
-  id: string;
-  client: string;
-  project: string | null;
-  workingFolder: string;
-}
-
-export interface HostStatus {
-  running: true;
-  pid: number;
-  mode: HostMode;
-  version: string;
-  paused: boolean;
-  busy: boolean;
-  connections: ConnectionSummary[];
-  requests: AccessRequest[];
-  problems: string[];
-}
+export const topics = [
+  'roots',
+  'requests',
+  'pause',
+  'connections',
+  'activity',
+  'history',
+  'jobs',
+  'locks',
+  'projects',
+  'settings',
+] as const;
+export type Topic = (typeof topics)[number];

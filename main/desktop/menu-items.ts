@@ -5,6 +5,13 @@ import { showProblem } from './dialogs.ts';
 
 export type MenuItem = MenuItemConstructorOptions;
 
+/** One feature's part of the menu. An item whose label can recur for another thing needs an `id`. */
+export interface MenuSection {
+  /** What waits for the person. */
+  requests: MenuItem[];
+  items: MenuItem[];
+}
+
 export const separator: MenuItem = { type: 'separator' };
 
 export function action(text: string, act: () => Promise<unknown>, extra?: MenuItem): MenuItem {

@@ -1,111 +1,29 @@
 import { app } from 'electron';
-import {
-  type AccessRequest,
-  type Level,
-  levelMeanings,
-  levels,
-  type Refusal,
-} from '../contract/access.ts';
-import type { Control, HostStatus, ListedRoot } from '../contract/control.ts';
-import { confirm, pickFolder, showProblem } from './dialogs.ts';
-import { action, type MenuItem, note, separator, submenu } from './menu-items.ts';
+import type { Control } from '../contract/control.ts';
+import { accessMenu } from './access-menu.ts';
+import { jobsMenu } from './jobs-menu.ts';
+import { action, type MenuItem, separator } from './menu-items.ts';
+import { trustMenu } from './trust-menu.ts';
 
-export interface MenuContent extends Pick<HostStatus, 'paused' | 'requests' | 'problems'> {
-  roots: ListedRoot[];
-  refusals: Refusal[];
-}
-
-export function trayMenu(
-  { paused, requests, problems, roots, refusals }: MenuContent,
+/** Whatever waits for the person comes first. */
+export async function trayMenu(
   control: Control,
-): MenuItem[] {
-  const refused = refusals.map((refusal) => refusalItem(refusal, control));
-  const groups = [
-    requests.map((request) => requestItem(request, control)),
-    problems.map((problem) =>
-      action('Stored data was damaged…', () => showProblem('Stored data was damaged', problem)),
-    ),
-    [
-      ...(roots.length > 0
-        ? roots.map((root) => rootItem(root, control))
-        : [note('No folder is approved yet')]),
-      submenu(
-        'Add a folder',
-        levels.map((level) => action(`${levelLabel(level)}…`, () => addRoot(level, control))),
-      ),
-      ...(refused.length > 0 ? [submenu('Refused', refused)] : []),
-    ],
-    [
-      action('Pause all agents', () => control('setPaused', { paused: !paused }), {
-        type: 'checkbox',
-        checked: paused,
-      }),
-      { label: 'Quit Deckhand', click: () => app.quit() },
-    ],
+  paused: boolean,
+): Promise<{ items: MenuItem[]; needsPerson: boolean }> {
+  const sections = await Promise.all([accessMenu(control), trustMenu(control), jobsMenu(control)]);
+  const requests = sections.flatMap((section) => section.requests);
+  const last = [
+    action('Pause all agents', () => control('setPaused', { paused: !paused }), {
+      type: 'checkbox',
+      checked: paused,
+    }),
+    { label: 'Quit Deckhand', click: () => app.quit() },
   ];
-  return groups
-    .filter((group) => group.length > 0)
-    .flatMap((group) => [separator, ...group])
-    .slice(1);
-}
-
-function requestItem(request: AccessRequest, control: Control): MenuItem {
-  const { id, client, folder, scope } = request;
-  const approve = async (level: Level): Promise<void> => {
-    const picked = folder ?? (await pickFolder(`Pick a folder for ${client}`));
-    if (picked) await control('approveRequest', { id, level, folder: picked });
-  };
-  const where =
-    scope === folder || scope === client ? [] : [separator, note(`It is working in ${scope}`)];
-  return submenu(`${client} asks for ${request.level} access to ${folder ?? 'a folder'}`, [
-    ...levels.map((level) => action(`Allow ${levelLabel(level)}`, () => approve(level))),
-    separator,
-    action('Refuse', () => control('refuseRequest', { id })),
-    ...where,
-  ]);
-}
-
-function rootItem(
-  { path, level: current, shared, missing }: ListedRoot,
-  control: Control,
-): MenuItem {
-  const revoke = async (): Promise<void> => {
-    const isSure = await confirm(
-      `Revoke ${path}?`,
-      'Agents lose their access at once. Your files stay as they are.',
-      'Revoke',
-    );
-    if (isSure) await control('removeRoot', { path });
-  };
-  return submenu(`${path} (${missing ? 'missing' : current})`, [
-    ...levels.map((level) =>
-      action(levelLabel(level), () => control('addRoot', { path, level }), {
-        type: 'radio',
-        checked: level === current,
-      }),
-    ),
-    separator,
-    action(
-      'Share with every project',
-      () => control('addRoot', { path, level: current, shared: !shared }),
-      { type: 'checkbox', checked: shared },
-    ),
-    action('Revoke…', revoke),
-  ]);
-}
-
-function refusalItem(refusal: Refusal, control: Control): MenuItem {
-  const { folder, scope } = refusal;
-  return action(`Let ${scope} ask for ${folder ?? 'a folder'} again`, () =>
-    control('clearRefusal', refusal),
+  const groups = [requests, ...sections.map((section) => section.items), last].filter(
+    (group) => group.length > 0,
   );
-}
-
-async function addRoot(level: Level, control: Control): Promise<void> {
-  const path = await pickFolder(`Approve a folder at the level ${level}`);
-  if (path) await control('addRoot', { path, level });
-}
-
-function levelLabel(level: Level): string {
-  return `${level}: ${levelMeanings[level].toLowerCase()}`;
+  return {
+    items: groups.flatMap((group) => [separator, ...group]).slice(1),
+    needsPerson: requests.length > 0,
+  };
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { app, Menu, Tray } from 'electron';
-import type { HostStatus, Topic } from '../contract/control.ts';
+import type { Topic } from '../contract/control.ts';
 import type { Host } from '../host/host.ts';
 import { trayMenu } from './tray-menu.ts';
 
@@ -10,7 +10,7 @@ const tooltips = {
   attention: 'Deckhand needs you',
   paused: 'Deckhand: all agents are paused',
 };
-const topics: Topic[] = ['roots', 'requests', 'pause', 'activity'];
+const topics: Topic[] = ['roots', 'requests', 'pause', 'activity', 'jobs', 'projects'];
 
 type TrayState = keyof typeof tooltips;
 
@@ -25,23 +25,18 @@ export function createTray({ control, changes }: Host): TrayHandle {
   let shownMenu = '';
 
   async function refresh(): Promise<void> {
-    const [status, roots, refusals] = await Promise.all([
-      control('status', {}),
-      control('listRoots', {}),
-      control('listRefusals', {}),
-    ]);
-    const state = stateOf(status);
+    const { paused, busy } = await control('status', {});
+    const { items, needsPerson } = await trayMenu(control, paused);
+    const state = stateOf({ paused, attention: needsPerson, busy });
     if (state !== shownState) {
       tray.setImage(iconPath(state));
       tray.setToolTip(tooltips[state]);
       shownState = state;
     }
     // Replacing the menu closes it under the person's pointer, so only when it differs.
-    const { paused, requests, problems } = status;
-    const content = { paused, requests, problems, roots, refusals };
-    if (JSON.stringify(content) === shownMenu) return;
-    shownMenu = JSON.stringify(content);
-    tray.setContextMenu(Menu.buildFromTemplate(trayMenu(content, control)));
+    if (JSON.stringify(items) === shownMenu) return;
+    shownMenu = JSON.stringify(items);
+    tray.setContextMenu(Menu.buildFromTemplate(items));
   }
 
   let pending: NodeJS.Immediate | undefined;
@@ -57,10 +52,8 @@ export function createTray({ control, changes }: Host): TrayHandle {
   return { showMenu };
 }
 
-function stateOf({ paused, requests, problems, busy }: HostStatus): TrayState {
-  if (paused) return 'paused';
-  if (requests.length > 0 || problems.length > 0) return 'attention';
-  return busy ? 'busy' : 'idle';
+function stateOf(holds: Partial<Record<TrayState, boolean>>): TrayState {
+  return (['paused', 'attention', 'busy'] as const).find((state) => holds[state]) ?? 'idle';
 }
 
 /** macOS tints an image whose name ends in Template to suit the menu bar. */

@@ -1,5 +1,6 @@
-import type { ConnectionSummary } from '../contract/control.ts';
+import type { ConnectionSummary } from '../contract/control/host.ts';
 import type { Caller } from '../core/access/caller.ts';
+import type { EndReason } from '../core/changes.ts';
 import { Failure } from '../core/failure.ts';
 import type { BridgePreamble } from '../link/preamble.ts';
 import type { Tool, ToolResult } from '../servers/tool.ts';
@@ -7,9 +8,6 @@ import type { Calls } from './calls.ts';
 import { identifyCaller, launchFolder } from './identify-caller.ts';
 import { instructionsFor } from './instructions.ts';
 import type { Services } from './services.ts';
-
-/** When the host stops, the bridge lives on and comes back to the next host under the same id. */
-export type EndReason = 'closed' | 'host_stopping';
 
 export interface ClientFacts {
   name: string;
@@ -79,14 +77,16 @@ export class Connection {
     return (this.#ended ??= this.#end(reason));
   }
 
-  async #end(_reason: EndReason): Promise<void> {
-    await this.#identified;
+  async #end(reason: EndReason): Promise<void> {
+    const caller = await this.#identified;
+    if (caller) this.#services.changes.emit('callerLeft', caller, reason);
     this.#services.changes.emit('connections');
   }
 
   async #identify({ name, askForRoot }: ClientFacts): Promise<Caller> {
     const mcpRoot = launchFolder(this.#preamble) ? undefined : await askForRoot?.();
     this.#caller = this.#callerWith(name, mcpRoot);
+    this.#services.changes.emit('callerJoined', this.#caller);
     this.#services.changes.emit('connections');
     return this.#caller;
   }

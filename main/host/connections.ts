@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import type { ConnectionSummary } from '../contract/control.ts';
+import type { ConnectionSummary } from '../contract/control/host.ts';
 import type { LineHandlers } from '../link/lines.ts';
 import type { BridgePreamble } from '../link/preamble.ts';
 import type { Calls } from './calls.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { HostMode } from '../contract/control.ts';
+import type { HostMode } from '../contract/control/host.ts';
 import { Failure } from '../core/failure.ts';
 import { isNewer, version } from '../link/version.ts';
 import { dialControl, type RemoteControl } from './control/dial-control.ts';

@@ -1,4 +1,5 @@
-import type { Control, ControlInput, HostMode } from '../contract/control.ts';
+import type { Control, ControlInput } from '../contract/control.ts';
+import type { HostMode } from '../contract/control/host.ts';
 import type { Changes } from '../core/changes.ts';
 import { toFailure } from '../core/failure.ts';
 import { listDamage } from '../core/store/damaged.ts';
@@ -11,8 +12,9 @@ import { createControl } from './control/control.ts';
 import type { RemoteControl } from './control/dial-control.ts';
 import { serveControl } from './control/serve-control.ts';
 import { storedHandlers } from './control/stored-handlers.ts';
+import type { Desktop } from './desktop.ts';
 import { elect } from './election.ts';
-import { type Desktop, openServices } from './services.ts';
+import { openServices } from './services.ts';
 import { listenOnSocket } from './socket-server.ts';
 import type { StateLock } from './state-lock.ts';
 

@@ -1,82 +1,23 @@
-import { EventEmitter } from 'node:events';
-import { rmSync } from 'node:fs';
-import path from 'node:path';
-import Conf from 'conf';
-import { Access } from '../core/access/access.ts';
-import { Pause } from '../core/access/pause.ts';
-import { Requests } from '../core/access/requests.ts';
-import { RootStore } from '../core/access/root-store.ts';
-import { type Batches, openBatches } from '../core/batches/batches.ts';
-import type { Changes } from '../core/changes.ts';
-import { findHolders } from '../core/process/find-holders.ts';
-import { Database } from '../core/store/database.ts';
-import { type OpenPreferenceFile, PreferenceStore } from '../core/store/preferences.ts';
+import { type CommandServices, openCommandServices } from './command-services.ts';
+import { type CoreServices, openCoreServices } from './core-services.ts';
+import type { Desktop } from './desktop.ts';
+import { openProjectServices, type ProjectServices } from './project-services.ts';
 
-/** What only the desktop app can give the host. */
-export interface Desktop {
-  openPreferenceFile: OpenPreferenceFile;
-  show(): void;
+export interface Services extends CoreServices {
+  commands: CommandServices;
+  projects: ProjectServices;
 }
 
-export interface Services {
-  stateFolder: string;
-  /** For short-lived files. Emptied at each start. */
-  scratchFolder: string;
-  desktop: Desktop | undefined;
-  changes: Changes;
-  preferences: PreferenceStore;
-  pause: Pause;
-  roots: RootStore;
-  requests: Requests;
-  access: Access;
-  batches: Batches;
-  close(): Promise<void>;
-}
-
-/** The one place where the core is wired. The caller must hold the state folder's lock. */
+/** Everything that stands behind the tools and the control API. Needs the state folder's lock. */
 export async function openServices(stateFolder: string, desktop?: Desktop): Promise<Services> {
-  const scratchFolder = path.join(stateFolder, 'scratch');
-  const changes: Changes = new EventEmitter();
-  changes.setMaxListeners(0);
-  const database = new Database(stateFolder);
-  rmSync(scratchFolder, { recursive: true, force: true });
-
-  const pause = new Pause(database, changes);
-  // Lost preferences may have protected more than the defaults do, so a person must look first.
-  const preferences = new PreferenceStore(
-    stateFolder,
-    desktop?.openPreferenceFile ?? openWithConf,
-    (cause) => pause.begin(cause),
-  );
-  const roots = new RootStore(database, changes);
-  const requests = new Requests(changes);
-  const access = new Access({
-    stateFolder,
-    roots,
-    requests,
-    preferences,
-    hasDesktop: desktop !== undefined,
-  });
-  const batches = await openBatches({ stateFolder, database, preferences, changes, findHolders });
+  const core = await openCoreServices(stateFolder, desktop);
+  const commands = await openCommandServices(core);
+  const projects = await openProjectServices(core, commands);
 
   async function close(): Promise<void> {
-    await batches.close();
-    database.close();
+    await projects.close();
+    await commands.close();
+    await core.close();
   }
-  return {
-    stateFolder,
-    scratchFolder,
-    desktop,
-    changes,
-    preferences,
-    pause,
-    roots,
-    requests,
-    access,
-    batches,
-    close,
-  };
+  return { ...core, commands, projects, close };
 }
-
-const openWithConf: OpenPreferenceFile = (configName, options) =>
-  new Conf({ ...options, configName });

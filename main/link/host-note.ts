@@ -1,4 +1,4 @@
-import type { HostMode } from '../contract/control.ts';
+import type { HostMode } from '../contract/control/host.ts';
 import { readNote, writeNote } from './state-folder.ts';
 
 export interface ListeningNote {

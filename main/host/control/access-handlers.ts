@@ -1,27 +1,17 @@
+import type { accessMethods } from '../../contract/control/access.ts';
+import type { Handlers } from '../../contract/control/method.ts';
 import { approveFolder } from '../../core/access/approve.ts';
 import { isFolder, realPathOf } from '../../core/access/paths.ts';
 import { Failure } from '../../core/failure.ts';
 import { listDamage } from '../../core/store/damaged.ts';
 import type { Services } from '../services.ts';
-import type { Handlers } from './control.ts';
-
-type AccessMethod =
-  | 'setPaused'
-  | 'listProblems'
-  | 'listRoots'
-  | 'addRoot'
-  | 'removeRoot'
-  | 'approveRequest'
-  | 'refuseRequest'
-  | 'listRefusals'
-  | 'clearRefusal';
 
 export function accessHandlers({
   stateFolder,
   roots,
   requests,
   pause,
-}: Services): Handlers<AccessMethod> {
+}: Services): Handlers<typeof accessMethods> {
   return {
     setPaused: ({ paused }) => (paused ? pause.begin('The user paused all agents.') : pause.end()),
     listProblems: () => listDamage(stateFolder),

@@ -1,31 +1,23 @@
 import {
   type Control,
-  type ControlInput,
-  controlInputs,
   type ControlMethod,
-  type ControlOutput,
+  type ControlMethods,
+  controlMethods,
 } from '../../contract/control.ts';
+import type { Handlers, Method } from '../../contract/control/method.ts';
 import { Failure } from '../../core/failure.ts';
 import { validate } from '../../core/validate.ts';
 
-export type Handlers<Methods extends ControlMethod = ControlMethod> = {
-  [Method in Methods]: (
-    input: ControlInput<Method>,
-  ) => ControlOutput<Method> | Promise<ControlOutput<Method>>;
-};
-
 /** Checks each input against the contract, wherever the call came from. */
-export function createControl(handlers: Partial<Handlers>): Control {
-  async function control(method: ControlMethod, input: unknown): Promise<unknown> {
-    if (!Object.hasOwn(controlInputs, method)) {
-      throw new Failure(
-        'unsupported',
-        `The running Deckhand does not know "${method}". Restart it.`,
-      );
+export function createControl(handlers: Partial<Handlers<ControlMethods>>): Control {
+  async function control(name: ControlMethod, input: unknown): Promise<unknown> {
+    if (!Object.hasOwn(controlMethods, name)) {
+      throw new Failure('unsupported', `The running Deckhand does not know "${name}". Restart it.`);
     }
-    const handler = handlers[method];
+    const method: Method = controlMethods[name];
+    const handler = handlers[name];
     if (!handler) throw new Failure('unavailable', 'Deckhand is not running.');
-    return handler(validate(controlInputs[method], input) as never);
+    return handler(validate(method.input, input) as never);
   }
   return control as Control;
 }

@@ -1,0 +1,24 @@
+import { z } from 'zod';
+import { levelSchema, type Refusal, type Root } from '../access.ts';
+import { method, text } from './method.ts';
+
+export interface ListedRoot extends Root {
+  missing: boolean;
+}
+
+export const accessMethods = {
+  setPaused: method({ paused: z.boolean() })(),
+  listProblems: method({})<string[]>(),
+  listRoots: method({})<ListedRoot[]>(),
+  addRoot: method({
+    path: text,
+    level: levelSchema,
+    scope: text.optional(),
+    shared: z.boolean().optional(),
+  })<Root>(),
+  removeRoot: method({ path: text })(),
+  approveRequest: method({ id: text, level: levelSchema, folder: text.optional() })(),
+  refuseRequest: method({ id: text })(),
+  listRefusals: method({})<Refusal[]>(),
+  clearRefusal: method({ folder: text.nullable(), scope: text })(),
+};
