@@ -1,5 +1,6 @@
 import { accessMethods } from './control/access.ts';
 import { commandMethods } from './control/commands.ts';
+import { historyMethods } from './control/history.ts';
 import { hostMethods } from './control/host.ts';
 import type { InputOf, OutputOf } from './control/method.ts';
 import { projectMethods } from './control/projects.ts';
@@ -12,6 +13,7 @@ export const controlMethods = {
   ...commandMethods,
   ...projectMethods,
   ...setupMethods,
+  ...historyMethods,
 };
 
 export type ControlMethods = typeof controlMethods;

@@ -1,1 +1,79 @@
-export const setupMethods = {};
+import { z } from 'zod';
+import type { Preferences } from '../preferences.ts';
+import { method, text } from './method.ts';
+
+export const clientIds = [
+  'claude-code',
+  'claude-desktop',
+  'codex',
+  'cursor',
+  'vscode',
+  'gemini',
+  'zed',
+  'opencode',
+  'omp',
+] as const;
+export type ClientId = (typeof clientIds)[number];
+
+export interface ClientSummary {
+  id: ClientId;
+  name: string;
+  /** The config that Deckhand edits. It need not exist yet. */
+  file: string;
+  isInstalled: boolean;
+  /** Connecting mends an `outdated` entry. An `unreadable` config is left alone. */
+  state: 'not_connected' | 'connected' | 'outdated' | 'unreadable';
+  /** Why it is outdated or unreadable. */
+  problem: string | null;
+}
+
+export interface ClientEdit {
+  file: string;
+  /** A unified diff with `---` and `+++` lines, or empty if there is nothing to change. */
+  diff: string;
+  /** Stands for the bytes before and after. With it, the edit is this very one or none. */
+  token: string;
+}
+
+/** Something on the computer that a person switches on or off. */
+export interface Switch {
+  isOn: boolean;
+  /** False where it cannot be switched; `note` then says why. */
+  isAvailable: boolean;
+  /** What switching it on writes. */
+  place: string | null;
+  /** Anything more that the person should know or do. */
+  note: string | null;
+}
+
+export interface PreferenceSheet {
+  file: string;
+  values: Preferences;
+  defaults: Preferences;
+}
+
+const client = z.enum(clientIds);
+
+/** These need no state folder, and depend on the environment of the process that answers. */
+export const clientMethods = {
+  listClients: method({})<ClientSummary[]>(),
+  previewClient: method({ client, action: z.enum(['connect', 'disconnect']) })<ClientEdit>(),
+  /** Fails with `changed_meanwhile` if the config is no longer as previewed. */
+  connectClient: method({ client, token: text })<ClientSummary>(),
+  disconnectClient: method({ client, token: text.optional() })<ClientSummary>(),
+  /** JSON to paste into the config of any other client. */
+  getClientSnippet: method({})<string>(),
+};
+
+export const setupMethods = {
+  ...clientMethods,
+  getStartAtLogin: method({})<Switch>(),
+  setStartAtLogin: method({ isOn: z.boolean() })<Switch>(),
+  getCommandOnPath: method({})<Switch>(),
+  setCommandOnPath: method({ isOn: z.boolean() })<Switch>(),
+  getPreferences: method({})<PreferenceSheet>(),
+  /** Sets the given ones and leaves the rest. The store checks each value. */
+  setPreferences: method({
+    values: z.record(z.string(), z.unknown()) as z.ZodType<Partial<Preferences>>,
+  })<PreferenceSheet>(),
+};

@@ -10,7 +10,7 @@ import { setupHandlers } from './setup-handlers.ts';
 /** The part of the control API that needs only the state folder, so it works with no host. */
 export function storedHandlers(
   services: Services,
-): Handlers<Omit<ControlMethods, keyof typeof hostMethods>> {
+): Partial<Handlers<Omit<ControlMethods, keyof typeof hostMethods>>> {
   return {
     ...accessHandlers(services),
     ...commandHandlers(services),
