@@ -1,1 +1,93 @@
-export const commandMethods = {};
+import { z } from 'zod';
+import { method, text } from './method.ts';
+
+/** Times are in milliseconds since 1970. */
+export interface JobSummary {
+  id: string;
+  name: string | null;
+  command: string;
+  cwd: string;
+  shell: string;
+  client: string;
+  pty: boolean;
+  pid: number;
+  running: boolean;
+  /** Null while it runs, and -1 if it was killed or its supervisor died. */
+  exitCode: number | null;
+  /** A client's name, or "the user", "revoked access" or "the loss of its supervisor". */
+  killedBy: string | null;
+  startedAt: number;
+  endedAt: number | null;
+}
+
+export interface JobOutput {
+  /** As the program wrote it, escape codes included. Without a PTY, lines end in a bare LF. */
+  text: string;
+  cursor: number;
+  /** Output between the given cursor and `text` was left out. */
+  skipped: boolean;
+  /** When false, nothing follows `text`. */
+  running: boolean;
+}
+
+export interface LockSummary {
+  name: string;
+  client: string;
+  pid: number;
+  note: string | null;
+  project: string | null;
+  /** Globs from the project, where other connections' file tools cannot write. */
+  paths: string[];
+  acquiredAt: number;
+  waiters: number;
+}
+
+export interface ScreenshotAccess {
+  client: string;
+  state: 'requested' | 'granted' | 'refused';
+}
+
+export interface CommandRecord {
+  /** Rises with time. Pass the last one as `before` for the next page. */
+  id: number;
+  startedAt: number;
+  tool: 'shell_run' | 'run_python' | 'job_start';
+  client: string;
+  command: string;
+  cwd: string;
+  jobId: string | null;
+  /** Null while a job runs, and -1 for what was ended from outside. */
+  exitCode: number | null;
+  durationMs: number | null;
+}
+
+const terminalSide = z.int().min(2).max(1000);
+
+export const commandMethods = {
+  /** Newest first. */
+  listJobs: method({})<JobSummary[]>(),
+  /** At most 256 KiB. A reader that is further behind gets the newest, unless `fromStart`. */
+  readJobOutput: method({
+    id: text,
+    cursor: z.int().min(0).optional(),
+    fromStart: z.boolean().optional(),
+    /** With nothing new, waits this long for more. */
+    waitMs: z.int().min(0).max(30_000).optional(),
+  })<JobOutput>(),
+  sendJobInput: method({ id: text, text })(),
+  resizeJob: method({ id: text, columns: terminalSide, rows: terminalSide })(),
+  killJob: method({ id: text })(),
+  listLocks: method({})<LockSummary[]>(),
+  forceReleaseLock: method({ name: text })(),
+  listScreenshotAccess: method({})<ScreenshotAccess[]>(),
+  grantScreenshots: method({ client: text })(),
+  refuseScreenshots: method({ client: text })(),
+  /** Forgets a grant or a refusal, so that the client may ask again. */
+  revokeScreenshots: method({ client: text })(),
+  /** Newest first. `query` is literal text in the command, the folder or the client's name. */
+  listCommands: method({
+    query: z.string().optional(),
+    before: z.int().optional(),
+    limit: z.int().min(1).max(1000),
+  })<CommandRecord[]>(),
+};

@@ -3,5 +3,5 @@ import type { commandMethods } from '../../contract/control/commands.ts';
 import type { Services } from '../services.ts';
 
 export function commandHandlers(_services: Services): Handlers<typeof commandMethods> {
-  return {};
+  return {} as Handlers<typeof commandMethods>;
 }
