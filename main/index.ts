@@ -1,5 +1,6 @@
 import { app } from 'electron';
 import { configureApp, quitWithHost, reportFailedStart } from './desktop/lifecycle.ts';
+import { loginItem } from './desktop/login-item.ts';
 import { announceRequests } from './desktop/notifications.ts';
 import { openPreferenceFile } from './desktop/preference-file.ts';
 import { createTray } from './desktop/tray.ts';
@@ -17,6 +18,7 @@ async function start(): Promise<void> {
 
   const show = (): void => tray.showMenu();
   const elected = await becomeHost(stateFolder, {
+    loginItem,
     openPreferenceFile,
     show,
   });

@@ -1,7 +1,9 @@
+import type { LoginItem } from '../core/setup/start-at-login.ts';
 import type { OpenPreferenceFile } from '../core/store/preferences.ts';
 
 /** What only the desktop app can give the host. */
 export interface Desktop {
+  loginItem: LoginItem;
   openPreferenceFile: OpenPreferenceFile;
   show(): void;
 }

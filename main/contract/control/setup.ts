@@ -76,4 +76,6 @@ export const setupMethods = {
   setPreferences: method({
     values: z.record(z.string(), z.unknown()) as z.ZodType<Partial<Preferences>>,
   })<PreferenceSheet>(),
+  /** Unlike `status`, it answers with no host running. */
+  isPaused: method({})<boolean>(),
 };

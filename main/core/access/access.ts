@@ -38,11 +38,10 @@ export interface Need {
 export class Access {
   readonly #parts: AccessParts;
   readonly #reaches = new WeakMap<Caller, Reach>();
-  readonly #isSecret: (place: string) => boolean;
+  #secrets: { patterns: string[]; test: (place: string) => boolean } | undefined;
 
   constructor(parts: AccessParts) {
     this.#parts = parts;
-    this.#isSecret = secretTest(parts.preferences.values.secretFiles);
   }
 
   reach(caller: Caller): Reach {
@@ -81,8 +80,33 @@ export class Access {
     return new Gate(caller, root, {
       stateFolder: this.#parts.stateFolder,
       rootAt: (place) => this.reach(caller).rootAt(place),
-      isSecret: this.#isSecret,
+      isSecret: (place) => this.#isSecret(place),
     });
+  }
+
+  /** For what the person does in the window or a terminal. It needs no approval, and no tool gets it. */
+  personGate(root: string): Gate {
+    const person: Caller = {
+      id: 'person',
+      client: 'You',
+      pid: process.pid,
+      environment: {},
+      workingFolder: root,
+      project: undefined,
+      namedFolders: [],
+    };
+    return new Gate(person, root, {
+      stateFolder: this.#parts.stateFolder,
+      rootAt: () => ({ path: root, level: 'full', shared: false, scopes: [] }),
+      isSecret: (place) => this.#isSecret(place),
+    });
+  }
+
+  #isSecret(place: string): boolean {
+    const patterns = this.#parts.preferences.values.secretFiles;
+    if (this.#secrets?.patterns !== patterns)
+      this.#secrets = { patterns, test: secretTest(patterns) };
+    return this.#secrets.test(place);
   }
 
   async #defaultRoot(caller: Caller, level: Level, signal: AbortSignal): Promise<string> {

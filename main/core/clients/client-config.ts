@@ -1,0 +1,66 @@
+import { Failure, toFailure } from '../failure.ts';
+import { type ConfigFile, openConfigText, readConfigFile } from '../files/config-file.ts';
+import { type ConfigFormat, isTable, jsoncFormat } from './config-format.ts';
+import type { ServerEntry } from './server-entry.ts';
+
+const entryName = 'deckhand';
+
+export interface ClientConfig {
+  file: ConfigFile;
+  /** Deckhand's entry, or undefined if there is none. */
+  entry: unknown;
+  /** The file's bytes with this entry, or with none, and nothing else changed. */
+  bytesWith(entry: ServerEntry | undefined): Buffer;
+}
+
+/** Opens a client's config. Throws, naming the file and the cause, if it cannot be edited safely. */
+export async function openClientConfig(name: string, serversKey: string): Promise<ClientConfig> {
+  const file = await readConfigFile(name);
+  const format = name.endsWith('.toml')
+    ? (await import('./toml-format.ts')).tomlFormat
+    : jsoncFormat;
+  const { text, encode } = openConfigText(file);
+  const keys = [serversKey, entryName];
+  const leaveAlone = <Result>(work: () => Result): Result => {
+    try {
+      return work();
+    } catch (error) {
+      const { code, message } = toFailure(error);
+      throw new Failure(code, `${name} is left as it is: ${message}`, { cause: error });
+    }
+  };
+
+  const before = leaveAlone(() => split(format, text, serversKey));
+  function bytesWith(entry: ServerEntry | undefined): Buffer {
+    const edited = entry ? format.set(text, keys, entry, before.entry) : format.remove(text, keys);
+    try {
+      const after = split(format, edited, serversKey);
+      if (after.rest === before.rest && (after.entry === undefined) === !entry)
+        return encode(edited);
+    } catch (error) {
+      if (toFailure(error).code === 'encoding') throw error;
+    }
+    throw new Failure(
+      'unsupported',
+      `${serversKey} is written in a form that Deckhand cannot edit safely. Change it by hand.`,
+    );
+  }
+  return { file, entry: before.entry, bytesWith: (entry) => leaveAlone(() => bytesWith(entry)) };
+}
+
+/** Deckhand's entry, and all the rest in a form that can be compared. */
+function split(
+  format: ConfigFormat,
+  text: string,
+  serversKey: string,
+): { entry: unknown; rest: string } {
+  const config = format.parse(text);
+  if (!isTable(config)) throw new Failure('invalid_config', 'its top level is not an object.');
+  const { [serversKey]: servers = {}, ...settings } = config;
+  if (!isTable(servers)) throw new Failure('invalid_config', `${serversKey} is not an object.`);
+  const { [entryName]: entry, ...others } = servers;
+  const rest = JSON.stringify([settings, others], (_, value: unknown) =>
+    typeof value === 'bigint' ? String(value) : value,
+  );
+  return { entry, rest };
+}

@@ -1,0 +1,112 @@
+import path from 'node:path';
+import type { Switch } from '../../contract/control/setup.ts';
+import { realPathOf } from '../access/paths.ts';
+import { Failure } from '../failure.ts';
+import { type Computer, localAppDataFolder, pathFolders, programsOnPath } from './computer.ts';
+import {
+  type Command,
+  type Installation,
+  ownCommand,
+  ownScript,
+  refuseFleeting,
+} from './own-command.ts';
+import { OwnFile, signature } from './own-file.ts';
+
+/** Puts `deckhand` on PATH with a small script in a folder of the person's, so it needs no admin. */
+export class CommandOnPath {
+  readonly #computer: Computer;
+  readonly #installation: Installation;
+  readonly #file: OwnFile;
+
+  constructor(computer: Computer, installation: Installation) {
+    this.#computer = computer;
+    this.#installation = installation;
+    this.#file = new OwnFile(
+      computer.platform === 'win32'
+        ? path.join(localAppDataFolder(computer), 'Microsoft', 'WindowsApps', 'deckhand.cmd')
+        : path.join(computer.home, '.local', 'bin', 'deckhand'),
+    );
+  }
+
+  async get(): Promise<Switch> {
+    const { place } = this.#file;
+    const { owner, text } = await this.#file.read();
+    const [first] = programsOnPath(this.#computer, 'deckhand');
+    if (owner !== 'deckhand' && first && isOwnProgram(first, this.#computer, this.#installation)) {
+      const note = `${first} runs this Deckhand already.`;
+      return { isOn: true, isAvailable: false, place: first, note };
+    }
+    if (owner === 'other')
+      return { isOn: false, isAvailable: false, place, note: this.#file.inTheWay };
+    if (owner === 'nobody') return { isOn: false, isAvailable: true, place, note: null };
+    if (!text.includes(this.#mark())) {
+      const note = `${place} runs another copy of Deckhand. Switch this on to run this one.`;
+      return { isOn: false, isAvailable: true, place, note };
+    }
+    return { isOn: true, isAvailable: true, place, note: this.#whyNotFound(first) };
+  }
+
+  async set(isOn: boolean): Promise<Switch> {
+    if (isOn) refuseFleeting(this.#installation);
+    const { isAvailable, note } = await this.get();
+    if (!isAvailable) throw new Failure('exists', note ?? '');
+    const script = this.#computer.platform === 'win32' ? batchScript : shellScript;
+    const command = ownCommand(this.#computer, this.#installation);
+    await this.#file.write(isOn ? script(command) : undefined, 0o755);
+    return this.get();
+  }
+
+  /** The word of the script that tells this copy from others, whichever runtime runs it. */
+  #mark(): string {
+    const { program, args } = ownCommand(this.#computer, this.#installation);
+    const word = args.find((each) => each === ownScript(this.#installation)) ?? program;
+    return this.#computer.platform === 'win32' ? batchWord(word) : shellWord(word);
+  }
+
+  #whyNotFound(first: string | undefined): string | null {
+    const { place } = this.#file;
+    const folder = path.dirname(place);
+    if (!pathFolders(this.#computer).includes(folder))
+      return `If a new terminal does not find the command, add ${folder} to your PATH.`;
+    return first && first !== place ? `${first} comes before it on PATH.` : null;
+  }
+}
+
+/** True for the packaged launcher or the script itself, and for a link to one, such as npm makes. */
+export function isOwnProgram(
+  file: string,
+  computer: Computer,
+  installation: Installation,
+): boolean {
+  const { program, args } = ownCommand(computer, installation);
+  return realPathOf(file) === (args.length === 0 ? program : ownScript(installation));
+}
+
+function shellScript({ program, args, variables }: Command): string {
+  const settings = Object.entries(variables).map(([name, value]) => `${name}=${shellWord(value)}`);
+  const words = [...settings, 'exec', ...[program, ...args].map(shellWord), '"$@"'];
+  return `#!/bin/sh\n# ${signature}\n${words.join(' ')}\n`;
+}
+
+function shellWord(word: string): string {
+  return `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+function batchScript({ program, args, variables }: Command): string {
+  const run = `${[program, ...args].map(batchWord).join(' ')} %*`;
+  return [
+    '@echo off',
+    `rem ${signature}`,
+    'setlocal',
+    // cmd reads a script in the console's code page, which is rarely UTF-8.
+    ...(/^\p{ASCII}*$/u.test(run) ? [] : ['chcp 65001 >nul']),
+    ...Object.entries(variables).map(([name, value]) => `set ${batchWord(`${name}=${value}`)}`),
+    run,
+    'exit /b %errorlevel%',
+    '',
+  ].join('\r\n');
+}
+
+function batchWord(word: string): string {
+  return `"${word.replaceAll('%', '%%')}"`;
+}

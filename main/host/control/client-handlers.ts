@@ -1,0 +1,24 @@
+import type { Handlers } from '../../contract/control/method.ts';
+import type { clientMethods } from '../../contract/control/setup.ts';
+import type { Clients } from '../../core/clients/clients.ts';
+import { thisComputer } from '../../core/setup/computer.ts';
+import { thisInstallation } from '../installation.ts';
+
+export function clientHandlers(
+  stateFolder: string,
+  onChanged?: () => void,
+): Handlers<typeof clientMethods> {
+  async function open(): Promise<Clients> {
+    const loaded = await import('../../core/clients/clients.ts');
+    return new loaded.Clients(thisComputer(), thisInstallation(stateFolder));
+  }
+  return {
+    listClients: async () => (await open()).list(),
+    previewClient: async ({ client, action }) => (await open()).preview(client, action),
+    connectClient: async ({ client, token }) =>
+      (await open()).apply(client, 'connect', token).finally(onChanged),
+    disconnectClient: async ({ client, token }) =>
+      (await open()).apply(client, 'disconnect', token).finally(onChanged),
+    getClientSnippet: async () => (await open()).snippet(),
+  };
+}
