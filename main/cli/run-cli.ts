@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { visibleText } from '../contract/visible-text.ts';
 import { version } from '../link/version.ts';
+import { addHistoryCommands } from './history-commands.ts';
 import { addHostCommands } from './host-commands.ts';
 import { addJobsCommands } from './jobs-commands.ts';
 import { addRootsCommands } from './roots-commands.ts';
@@ -25,6 +26,7 @@ export async function runCli(args: string[]): Promise<void> {
   addRootsCommands(program);
   addTrustCommands(program);
   addJobsCommands(program);
+  addHistoryCommands(program);
   addSetupCommands(program);
 
   try {

@@ -9,6 +9,7 @@ export interface StoredBatch extends Batch {
   hasRows: boolean;
   hasUndoData: boolean;
   undoneBy: string | null;
+  replays: number;
 }
 
 interface BatchRow {
@@ -21,6 +22,7 @@ interface BatchRow {
   row_bytes: number | null;
   undo_bytes: number | null;
   undone_by: string | null;
+  replays: number;
   facts: string;
 }
 
@@ -105,6 +107,7 @@ export class BatchStore {
         hasRows: row.row_bytes !== null,
         hasUndoData: row.undo_bytes !== null,
         undoneBy: row.undone_by,
+        replays: row.replays,
       }));
   }
 }

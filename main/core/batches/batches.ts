@@ -19,6 +19,10 @@ const sweepDelayMs = 1000;
 export interface Batches {
   runner: BatchRunner;
   rows: RowStore;
+  store: BatchStore;
+  journal: Journal;
+  /** Resolves once every batch that has been answered is in the store. */
+  flush(): Promise<void>;
   undoStep(id: string, ref: string): Step;
   /** The batch, if its results are within the gate's present reach. One still running has no id. */
   find(ref: string, gate: Pick<Gate, 'meets'>): Promise<StoredBatch | Batch>;
@@ -49,10 +53,12 @@ export async function openBatches(parts: BatchesParts): Promise<Batches> {
       nextSweep = undefined;
       sweeping = sweeping
         .then(() => expire({ database, rows, journal, preferences }))
+        .then(() => void changes.emit('history'))
         .catch((error: unknown) => console.error('Cannot clear old results:', error));
     }, sweepDelayMs).unref();
   };
   const hourly = setInterval(sweepSoon, hourMs).unref();
+  changes.on('settings', sweepSoon);
   sweepSoon();
 
   const onStored = (): void => {
@@ -64,6 +70,9 @@ export async function openBatches(parts: BatchesParts): Promise<Batches> {
   return {
     runner,
     rows,
+    store: batches,
+    journal,
+    flush: () => writeBehind.flush(),
     undoStep: (id, ref) => undoStep(id, ref, batches, journal),
     async find(ref, gate) {
       await writeBehind.flush();
@@ -73,6 +82,7 @@ export async function openBatches(parts: BatchesParts): Promise<Batches> {
     },
     async close() {
       await writeBehind.flush();
+      changes.off('settings', sweepSoon);
       clearInterval(hourly);
       clearTimeout(nextSweep);
       await sweeping;

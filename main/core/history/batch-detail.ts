@@ -1,0 +1,61 @@
+import type { BatchDetail, FileChange, HistoryRow } from '../../contract/control/history.ts';
+import { shownPath } from '../access/paths.ts';
+import { type Row, rowStates } from '../batches/batch.ts';
+import type { StoredBatch } from '../batches/batch-store.ts';
+import type { Batches } from '../batches/batches.ts';
+import type { Change, Version } from '../files/entry.ts';
+import { clipAround } from '../text/clip.ts';
+
+const maxRows = 1000;
+const summaryChars = 300;
+
+/** What one batch's view shows beyond its line in the list. */
+export function batchDetail(
+  { rows: rowStore, journal }: Batches,
+  batch: StoredBatch,
+): Pick<BatchDetail, 'rows' | 'rowsTotal' | 'changes' | 'hasDiffs'> {
+  const rest = rowStates.filter((state) => state !== 'unknown' && state !== 'failed');
+  const rows: HistoryRow[] = [];
+  for (const states of [['unknown'], ['failed'], rest]) {
+    for (const row of rowStore.read(batch.id, { states }, 0, maxRows - rows.length))
+      rows.push(describeRow(row, batch));
+  }
+  return {
+    rows,
+    rowsTotal: rowStore.count(batch.id, {}),
+    changes: journal.changesOf(batch.id).map((change) => describeChange(change, batch.facts.root)),
+    hasDiffs: batch.hasUndoData,
+  };
+}
+
+export function kindOfChange(before: Version, after: Version): FileChange['kind'] {
+  if (before.kind === 'absent') return 'created';
+  return after.kind === 'absent' ? 'deleted' : 'changed';
+}
+
+function describeRow(row: Row, { hasUndoData }: StoredBatch): HistoryRow {
+  const { step_id: stepId, operation, state, path = null, error, ...fields } = row;
+  const means = hasUndoData ? "this batch's diff" : 'your version control';
+  const advice = `Deckhand could not put ${path} back, and will not try again. It may hold the old content, the batch's or another program's: open it and compare it with ${means}.`;
+  return {
+    stepId,
+    operation,
+    state,
+    path,
+    error: typeof error === 'string' ? error : null,
+    advice: state === 'unknown' ? advice : null,
+    summary:
+      Object.keys(fields).length > 0 ? clipAround(JSON.stringify(fields), 0, summaryChars) : '',
+  };
+}
+
+function describeChange(change: Change<Version>, root: string): FileChange {
+  const { before, after, stepId, operation } = change;
+  return {
+    path: shownPath(root, change.path),
+    kind: kindOfChange(before, after),
+    isFolder: before.kind !== 'file' && after.kind !== 'file',
+    stepId,
+    operation,
+  };
+}

@@ -1,0 +1,77 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import path from 'node:path';
+import { isFolder } from '../../core/access/paths.ts';
+import { toFailure } from '../../core/failure.ts';
+import { listDamage } from '../../core/store/damaged.ts';
+import { readHostNote } from '../../link/host-note.ts';
+import { isNewer, version } from '../../link/version.ts';
+import { dialControl } from '../control/dial-control.ts';
+import { type Check, note, ok, problem } from './check.ts';
+
+export const checkStateFolder: Check = ({ stateFolder }) => {
+  const elsewhere = 'Mend that, or set DECKHAND_HOME to another folder.';
+  try {
+    const stats = statSync(stateFolder, { throwIfNoEntry: false });
+    if (!stats) return [ok(`${stateFolder} is new.`)];
+    if (!stats.isDirectory()) return [problem(`${stateFolder} is not a folder. ${elsewhere}`)];
+    if (process.getuid && stats.uid !== process.getuid())
+      return [
+        problem(`${stateFolder} belongs to another user, perhaps through sudo. ${elsewhere}`),
+      ];
+    accessSync(stateFolder, constants.R_OK | constants.W_OK);
+    if (process.platform === 'win32' || (stats.mode & 0o077) === 0) return [ok(stateFolder)];
+    const mode = (stats.mode & 0o777).toString(8);
+    return [
+      note(
+        `${stateFolder} was open to other users (mode ${mode}). Deckhand sets 700 whenever it opens it.`,
+      ),
+    ];
+  } catch (error) {
+    return [problem(`${toFailure(error, stateFolder).message} ${elsewhere}`)];
+  }
+};
+
+export const checkHost: Check = async ({ stateFolder }) => {
+  const remote = await dialControl(stateFolder);
+  remote?.close();
+  if (!remote) {
+    const last = readHostNote(stateFolder);
+    if (last?.state !== 'failed') return [ok('Not running. The first client starts it.')];
+    const log = path.join(stateFolder, 'host.log');
+    return [
+      problem(`Its last start failed: ${last.reason} See ${log}, then try \`deckhand serve\`.`),
+    ];
+  }
+  const running = `Deckhand ${remote.host.version} is running (${remote.host.mode})`;
+  if (remote.host.version === version) return [ok(`${running}.`)];
+  const advice = isNewer(version, remote.host.version)
+    ? 'Run `deckhand stop`, and the next client starts this version.'
+    : 'Upgrade or remove this copy.';
+  return [problem(`${running}, but this command is ${version}. ${advice}`)];
+};
+
+export const checkRoots: Check = (patient) =>
+  patient.ask(async (control) => {
+    const roots = await control('listRoots', {});
+    if (roots.length === 0)
+      return [note('No folder is approved yet. Try: deckhand roots add FOLDER --access write')];
+    const missing = roots.filter((root) => root.missing);
+    if (missing.length === 0) return [ok(`${roots.length} approved.`)];
+    return missing.map((root) =>
+      problem(
+        `${root.path} is missing. Bring it back, or revoke it with \`deckhand roots remove\`.`,
+      ),
+    );
+  });
+
+export const checkPause: Check = (patient) =>
+  patient.ask(async (control) => [
+    (await control('isPaused', {}))
+      ? problem('All agents are paused. Run `deckhand resume`.')
+      : ok('Agents are not paused.'),
+  ]);
+
+export const checkDamage: Check = ({ stateFolder }) => {
+  const damage = isFolder(stateFolder) ? listDamage(stateFolder) : [];
+  return damage.length > 0 ? damage.map(problem) : [ok('Nothing has been set aside.')];
+};
