@@ -55,24 +55,31 @@ async function evict(
   const totals = database.sql<{ bytes: number; newest: number }>(
     `SELECT total(${column}) AS bytes, max(id) AS newest ${kept}`,
   );
-  const oldest = database.sql<Kept>(
-    `SELECT id, ref, ${column} AS bytes, created_at ${kept} AND status != 'applying' ORDER BY id LIMIT ${groupSize}`,
+  // The newest is never over budget, so that the last call can be paged and undone.
+  const due = database.sql<Kept>(
+    `SELECT id, ref, ${column} AS bytes, created_at ${kept}
+       AND (created_at < @cutoff OR (@excess > 0 AND id != @newest))
+       AND id NOT IN (SELECT id FROM batches WHERE status = 'applying') ORDER BY id LIMIT ${groupSize}`,
   );
   const { bytes = 0, newest } = totals.get() ?? {};
-  let excess = bytes - budgetMegabytes * mebibyte;
+  const limits = {
+    cutoff: Date.now() - lifeMs,
+    excess: bytes - budgetMegabytes * mebibyte,
+    newest,
+  };
   const pacer = new Pacer();
 
-  for (let isDone = false; !isDone; await pacer.breathe()) {
-    isDone = database.transaction(() => {
-      const group = oldest.all();
+  for (let group; (group = due.all(limits)).length > 0; await pacer.breathe()) {
+    dropGroup(group);
+  }
+
+  function dropGroup(group: Kept[]): void {
+    database.transaction(() => {
       for (const each of group) {
-        // The newest stays whatever its size, so that the last call can be paged and undone.
-        const isOverBudget = excess > 0 && each.id !== newest;
-        if (!isOverBudget && each.created_at > Date.now() - lifeMs) return true;
+        if (limits.excess <= 0 && each.created_at >= limits.cutoff) continue;
         drop(each);
-        excess -= each.bytes;
+        limits.excess -= each.bytes;
       }
-      return group.length < groupSize;
     });
   }
 }

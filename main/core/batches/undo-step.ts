@@ -18,6 +18,7 @@ export function undoStep(id: string, ref: string, batches: BatchStore, journal: 
     isChanging: true,
     claims: changes.map((change) => change.path),
     async run({ draft }) {
+      if (!known) throw noChanges(ref);
       const batch = undoable(batches, ref, draft.gate);
       draft.gate.include(batch.facts.root);
       const due = await findDue(batch, changes, draft);
@@ -48,10 +49,14 @@ export function unknownRef(ref: string): Failure {
   );
 }
 
+function noChanges(ref: string): Failure {
+  return new Failure('not_found', `No changes are kept under "${ref}" for the folders in reach.`);
+}
+
 function undoable(batches: BatchStore, ref: string, gate: Gate): StoredBatch {
   const batch = batches.byRef(ref);
-  if (!batch || !gate.meets(batch.facts.demands)) throw unknownRef(ref);
-  if (!batch.isChanging || !['completed', 'interrupted'].includes(batch.status)) {
+  if (!batch?.isChanging || !gate.meets(batch.facts.demands)) throw noChanges(ref);
+  if (!['completed', 'interrupted'].includes(batch.status)) {
     throw new Failure('nothing_to_undo', `The batch ${ref} changed nothing.`);
   }
   if (batches.isUndone(batch))

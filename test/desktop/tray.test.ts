@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { desktopWorld } from '../support/desktop-world.ts';
+import { read } from '../support/steps.ts';
+import { writeFiles } from '../support/world.ts';
+
+const [quit, pause] = [-1, -2];
+
+test('the desktop app takes over from a headless host, and pauses and quits from its tray', async () => {
+  const { desktop, world } = await desktopWorld();
+  writeFiles(world.project, { a: 'A' });
+  await world.approve(world.project);
+  const agent = await world.connect({ env: { SSH_CONNECTION: 'somewhere' } });
+  const readOne = () => agent.read([read('a')]);
+  expect((await world.status()).mode).toBe('headless');
+
+  expect((await world.cli()).stdout).toBe('Deckhand is in the tray.');
+  await expect.poll(() => world.status()).toMatchObject({ mode: 'desktop', connections: [{}] });
+  expect((await readOne()).status).toBe('completed');
+  expect((await world.cli('serve')).stdout).toContain('running already (desktop)');
+
+  await desktop.clickTrayItem(pause);
+  await expect.poll(async () => (await readOne()).code).toBe('paused');
+  await desktop.clickTrayItem(quit);
+  await expect.poll(async () => (await readOne()).code).toBe('stopped');
+
+  // Some clients strip the display's variables.
+  const stripped = Object.fromEntries(Object.keys(desktop.env).map((name) => [name, '']));
+  await world.connect({ env: { ...stripped, ELECTRON_OVERRIDE_DIST_PATH: '' } });
+  expect(await world.status()).toMatchObject({ mode: 'desktop', paused: true });
+});
+
+test('a refusal ends the waiting call, and is remembered until it is cleared', async () => {
+  const { desktop, world } = await desktopWorld();
+  const agent = await world.connect();
+  const progress = Promise.withResolvers();
+  const waiting = agent.call('ops_batch', { steps: [read('a')] }, { onprogress: progress.resolve });
+  await progress.promise;
+  await desktop.clickTrayItem(0, -1);
+  expect((await waiting).error).toContain('The user refused');
+  expect((await agent.read([read('a')])).error).toContain('The user refused');
+  expect((await world.status()).requests).toEqual([]);
+
+  await world.cli('roots', 'remove', world.project);
+  const again = agent.read([{ op: 'glob' }]);
+  await expect.poll(async () => (await world.status()).requests).toHaveLength(1);
+  await world.approve(world.project, 'read');
+  expect((await again).status).toBe('completed');
+});
