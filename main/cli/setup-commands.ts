@@ -1,6 +1,7 @@
 import { Argument, type Command } from 'commander';
 import type { Control } from '../contract/control.ts';
 import { type ClientId, clientIds, type ClientSummary } from '../contract/control/setup.ts';
+import { thisComputer } from '../core/setup/computer.ts';
 import { clientHandlers } from '../host/control/client-handlers.ts';
 import { createControl } from '../host/control/control.ts';
 import { findStateFolder, prepareStateFolder } from '../link/state-folder.ts';
@@ -38,7 +39,7 @@ export function addSetupCommands(program: Command): void {
 
 /** Not the host's: variables such as CODEX_HOME must be those of the person's own terminal. */
 function ownControl(): Control {
-  return createControl(clientHandlers(prepareStateFolder(findStateFolder())));
+  return createControl(clientHandlers(prepareStateFolder(findStateFolder()), thisComputer));
 }
 
 async function list({ json }: { json?: boolean }): Promise<void> {

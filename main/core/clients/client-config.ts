@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Failure, toFailure } from '../failure.ts';
 import { type ConfigFile, openConfigText, readConfigFile } from '../files/config-file.ts';
 import { type ConfigFormat, isTable, jsoncFormat } from './config-format.ts';
@@ -31,15 +32,17 @@ export async function openClientConfig(name: string, serversKey: string): Promis
   };
 
   const before = leaveAlone(() => split(format, text, serversKey));
-  function bytesWith(entry: ServerEntry | undefined): Buffer {
-    const edited = entry ? format.set(text, keys, entry, before.entry) : format.remove(text, keys);
+  function isFaithful(edited: string, entry: ServerEntry | undefined): boolean {
     try {
       const after = split(format, edited, serversKey);
-      if (after.rest === before.rest && (after.entry === undefined) === !entry)
-        return encode(edited);
-    } catch (error) {
-      if (toFailure(error).code === 'encoding') throw error;
+      return isDeepStrictEqual(after.rest, before.rest) && (after.entry === undefined) === !entry;
+    } catch {
+      return false;
     }
+  }
+  function bytesWith(entry: ServerEntry | undefined): Buffer {
+    const edited = entry ? format.set(text, keys, entry, before.entry) : format.remove(text, keys);
+    if (isFaithful(edited, entry)) return encode(edited);
     throw new Failure(
       'unsupported',
       `${serversKey} is written in a form that Deckhand cannot edit safely. Change it by hand.`,
@@ -48,19 +51,16 @@ export async function openClientConfig(name: string, serversKey: string): Promis
   return { file, entry: before.entry, bytesWith: (entry) => leaveAlone(() => bytesWith(entry)) };
 }
 
-/** Deckhand's entry, and all the rest in a form that can be compared. */
+/** Deckhand's entry, and all the rest. */
 function split(
   format: ConfigFormat,
   text: string,
   serversKey: string,
-): { entry: unknown; rest: string } {
+): { entry: unknown; rest: unknown } {
   const config = format.parse(text);
   if (!isTable(config)) throw new Failure('invalid_config', 'its top level is not an object.');
   const { [serversKey]: servers = {}, ...settings } = config;
   if (!isTable(servers)) throw new Failure('invalid_config', `${serversKey} is not an object.`);
   const { [entryName]: entry, ...others } = servers;
-  const rest = JSON.stringify([settings, others], (_, value: unknown) =>
-    typeof value === 'bigint' ? String(value) : value,
-  );
-  return { entry, rest };
+  return { entry, rest: [settings, others] };
 }

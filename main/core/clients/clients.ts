@@ -10,7 +10,7 @@ import {
 import { Failure, toFailure } from '../failure.ts';
 import { type ConfigFile, replaceConfigFile } from '../files/config-file.ts';
 import { absent, fileEntry, isSameVersion } from '../files/entry.ts';
-import { type Computer, programsOnPath } from '../setup/computer.ts';
+import { type Computer, programOnPath } from '../setup/computer.ts';
 import { type Installation, refuseFleeting } from '../setup/own-command.ts';
 import { fileDiff } from '../text/file-diff.ts';
 import { type ClientConfig, openClientConfig } from './client-config.ts';
@@ -59,7 +59,7 @@ export class Clients {
     const file = this.#fileOf(id);
     const isInstalled =
       [file, client.ownFolder?.(this.#computer) ?? path.dirname(file)].some(existsSync) ||
-      (client.program !== undefined && programsOnPath(this.#computer, client.program).length > 0);
+      (client.program !== undefined && programOnPath(this.#computer, client.program) !== undefined);
     const summary = { id, name: client.name, file, isInstalled, problem: null };
     try {
       const { entry } = await this.#open(id);

@@ -10,7 +10,14 @@ export interface ConfigFormat {
 }
 
 export const jsoncFormat: ConfigFormat = {
-  parse: (text) => (isBlankJsonc(text) ? {} : parseJsonc(text)),
+  parse(text) {
+    // Claude Code's config is plain JSON that grows to megabytes, and this is many times quicker.
+    try {
+      return JSON.parse(text) as unknown;
+    } catch {
+      return isBlankJsonc(text) ? {} : parseJsonc(text);
+    }
+  },
   set(text, keys, entry, earlier) {
     if (!isTable(earlier)) return setJsoncProperty(text, keys, entry);
     // Key by key, so that the comments in the entry stay.

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { isOwnProgram } from '../setup/command-on-path.ts';
-import { type Computer, isProgram, programsOnPath } from '../setup/computer.ts';
+import { type Computer, programOnPath } from '../setup/computer.ts';
 import {
   type Command,
   type Installation,
@@ -29,7 +29,7 @@ export function wantedEntry(
   computer: Computer,
   installation: Installation,
 ): ServerEntry {
-  const entry = { ...shape.fields, ...table.parse(earlier) };
+  const entry = { ...table.parse(earlier) };
   const present = commandOf(shape, entry);
   const flags = present.args.includes('mcp')
     ? present.args.slice(present.args.indexOf('mcp'))
@@ -47,6 +47,7 @@ export function wantedEntry(
     entry,
     shape.hasCommandArray ? { command: [program, ...args] } : { command: program, args },
   );
+  for (const [key, value] of Object.entries(shape.fields ?? {})) entry[key] ??= value;
   const env = { ...variables, ...stateVariables(computer, installation) };
   if (Object.keys(env).length > 0) entry[envKey(shape)] = env;
   if (shape.timeout) {
@@ -87,8 +88,8 @@ function runsThisCopy(
   computer: Computer,
   installation: Installation,
 ): boolean {
-  const file = path.isAbsolute(program) ? program : programsOnPath(computer, program)[0];
-  if (!file || !isProgram(file) || !args.includes('mcp')) return false;
+  const file = program && programOnPath(computer, program);
+  if (!file || !args.includes('mcp')) return false;
   const leading = args.slice(0, args.indexOf('mcp'));
   if (leading.length === 0) return isOwnProgram(file, computer, installation);
 

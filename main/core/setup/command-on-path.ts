@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Switch } from '../../contract/control/setup.ts';
 import { realPathOf } from '../access/paths.ts';
 import { Failure } from '../failure.ts';
-import { type Computer, localAppDataFolder, pathFolders, programsOnPath } from './computer.ts';
+import { type Computer, localAppDataFolder, pathFolders, programOnPath } from './computer.ts';
 import {
   type Command,
   type Installation,
@@ -31,7 +31,7 @@ export class CommandOnPath {
   async get(): Promise<Switch> {
     const { place } = this.#file;
     const { owner, text } = await this.#file.read();
-    const [first] = programsOnPath(this.#computer, 'deckhand');
+    const first = programOnPath(this.#computer, 'deckhand');
     if (owner !== 'deckhand' && first && isOwnProgram(first, this.#computer, this.#installation)) {
       const note = `${first} runs this Deckhand already.`;
       return { isOn: true, isAvailable: false, place: first, note };
@@ -68,7 +68,9 @@ export class CommandOnPath {
     const folder = path.dirname(place);
     if (!pathFolders(this.#computer).includes(folder))
       return `If a new terminal does not find the command, add ${folder} to your PATH.`;
-    return first && first !== place ? `${first} comes before it on PATH.` : null;
+    return first && realPathOf(first) !== realPathOf(place)
+      ? `${first} comes before it on PATH.`
+      : null;
   }
 }
 

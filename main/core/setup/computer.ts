@@ -1,6 +1,7 @@
-import { accessSync, constants, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { findProgram } from '../process/find-program.ts';
+import { readLoginEnvironment } from '../process/login-environment.ts';
 
 /** What set-up needs to know about the computer and the person's session on it. */
 export interface Computer {
@@ -11,6 +12,15 @@ export interface Computer {
 
 export function thisComputer(): Computer {
   return { platform: process.platform, home: homedir(), env: process.env };
+}
+
+/** An app that a client or a launcher started lacks what the person's profile sets, such as CODEX_HOME. */
+export async function withLoginEnvironment(computer: Computer): Promise<Computer> {
+  const { platform, home, env } = computer;
+  if (platform === 'win32') return computer;
+  const login = await readLoginEnvironment(home, env['SHELL']);
+  const PATH = [login['PATH'], env['PATH']].filter(Boolean).join(path.delimiter);
+  return { platform, home, env: { ...login, ...env, PATH } };
 }
 
 /** The XDG specification has a relative path ignored. */
@@ -36,19 +46,6 @@ export function pathFolders({ env }: Computer): string[] {
   return folders.filter((folder) => path.isAbsolute(folder)).map((folder) => path.resolve(folder));
 }
 
-/** Every program of this name on PATH, in the order that a shell tries them. */
-export function programsOnPath(computer: Computer, name: string): string[] {
-  const endings = computer.platform === 'win32' ? ['.exe', '.cmd'] : [''];
-  return pathFolders(computer)
-    .flatMap((folder) => endings.map((ending) => path.join(folder, name + ending)))
-    .filter(isProgram);
-}
-
-export function isProgram(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
+export function programOnPath({ env, home }: Computer, name: string): string | undefined {
+  return findProgram(name, env, home);
 }

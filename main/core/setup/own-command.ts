@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isInside, realPathOf } from '../access/paths.ts';
 import { Failure } from '../failure.ts';
-import { type Computer, programsOnPath } from './computer.ts';
+import { type Computer, programOnPath } from './computer.ts';
 
 /** How this copy of Deckhand is installed and run. */
 export interface Installation {
@@ -74,7 +74,6 @@ export function refuseFleeting({ appFolder }: Installation): void {
 
 /** Homebrew and its like keep Node in a folder named for its version, and link to that from PATH. */
 function lastingNode(computer: Computer, runtime: string): string {
-  const isLasting = (link: string): boolean =>
-    !fleetingFolders.test(link) && realPathOf(link) === runtime;
-  return programsOnPath(computer, 'node').find(isLasting) ?? runtime;
+  const link = programOnPath(computer, 'node');
+  return link && !fleetingFolders.test(link) && realPathOf(link) === runtime ? link : runtime;
 }

@@ -1,4 +1,4 @@
-import { type Node, parseTree } from 'jsonc-parser';
+import { createScanner, type Node, parseTree } from 'jsonc-parser';
 import { Failure } from '../failure.ts';
 import { parseJsonc } from './jsonc.ts';
 
@@ -57,7 +57,9 @@ export function removeJsoncProperty(text: string, keys: string[]): string {
 
 /** True for a file with no value in it, which clients take for an empty object. */
 export function isBlankJsonc(text: string): boolean {
-  return !/\S/.test(text.replaceAll(commentOrComma, (found) => (found === ',' ? found : '')));
+  const scanner = createScanner(text.replace(/^\uFEFF/, ' '), true);
+  scanner.scan();
+  return scanner.getTokenOffset() >= text.length;
 }
 
 export function eolOf(text: string): string {

@@ -1,16 +1,17 @@
 import type { Handlers } from '../../contract/control/method.ts';
 import type { clientMethods } from '../../contract/control/setup.ts';
 import type { Clients } from '../../core/clients/clients.ts';
-import { thisComputer } from '../../core/setup/computer.ts';
+import type { Computer } from '../../core/setup/computer.ts';
 import { thisInstallation } from '../installation.ts';
 
 export function clientHandlers(
   stateFolder: string,
+  findComputer: () => Computer | Promise<Computer>,
   onChanged?: () => void,
 ): Handlers<typeof clientMethods> {
   async function open(): Promise<Clients> {
     const loaded = await import('../../core/clients/clients.ts');
-    return new loaded.Clients(thisComputer(), thisInstallation(stateFolder));
+    return new loaded.Clients(await findComputer(), thisInstallation(stateFolder));
   }
   return {
     listClients: async () => (await open()).list(),

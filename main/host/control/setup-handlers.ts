@@ -2,7 +2,7 @@ import type { Handlers } from '../../contract/control/method.ts';
 import type { PreferenceSheet, setupMethods } from '../../contract/control/setup.ts';
 import { preferencesSchema } from '../../contract/preferences.ts';
 import { CommandOnPath } from '../../core/setup/command-on-path.ts';
-import { thisComputer } from '../../core/setup/computer.ts';
+import { type Computer, thisComputer, withLoginEnvironment } from '../../core/setup/computer.ts';
 import { type StartAtLogin, startAtLogin } from '../../core/setup/start-at-login.ts';
 import { findDesktopLaunch } from '../../link/desktop-launch.ts';
 import { thisInstallation } from '../installation.ts';
@@ -11,13 +11,15 @@ import { clientHandlers } from './client-handlers.ts';
 
 export function setupHandlers(services: Services): Handlers<typeof setupMethods> {
   const { stateFolder, desktop, preferences, pause, changes } = services;
-  const computer = thisComputer();
+  let computer: Promise<Computer> | undefined;
+  const findComputer = (): Promise<Computer> => (computer ??= withLoginEnvironment(thisComputer()));
   const installation = thisInstallation(stateFolder);
   const announce = (): void => void changes.emit('settings');
-  const onPath = new CommandOnPath(computer, installation);
-  const atLogin = (): StartAtLogin =>
+  const onPath = async (): Promise<CommandOnPath> =>
+    new CommandOnPath(await findComputer(), installation);
+  const atLogin = async (): Promise<StartAtLogin> =>
     startAtLogin({
-      computer,
+      computer: await findComputer(),
       installation,
       app: findDesktopLaunch(stateFolder),
       loginItem: desktop?.loginItem,
@@ -29,11 +31,11 @@ export function setupHandlers(services: Services): Handlers<typeof setupMethods>
   });
 
   return {
-    ...clientHandlers(stateFolder, announce),
-    getStartAtLogin: () => atLogin().get(),
-    setStartAtLogin: ({ isOn }) => atLogin().set(isOn).finally(announce),
-    getCommandOnPath: () => onPath.get(),
-    setCommandOnPath: ({ isOn }) => onPath.set(isOn).finally(announce),
+    ...clientHandlers(stateFolder, findComputer, announce),
+    getStartAtLogin: async () => (await atLogin()).get(),
+    setStartAtLogin: async ({ isOn }) => (await atLogin()).set(isOn).finally(announce),
+    getCommandOnPath: async () => (await onPath()).get(),
+    setCommandOnPath: async ({ isOn }) => (await onPath()).set(isOn).finally(announce),
     getPreferences: sheet,
     async setPreferences({ values }) {
       await preferences.set(values);
