@@ -49,7 +49,8 @@ export function removeJsoncProperty(text: string, keys: string[]): string {
 
   // Its line goes too, unless something else is on it.
   const endsLine = /^[ \t]*[\r\n]/.test(after);
-  const isAloneInLine = endsLine || (!next && !/\S/.test(after) && !before.includes('//'));
+  const followsLineComment = lastToken(before)?.[0].startsWith('//');
+  const isAloneInLine = endsLine || (!next && !/\S/.test(after) && !followsLineComment);
   if (isAloneInLine) before = before.slice(0, contentEnd(before));
   // A key that is there twice counts as long as either is.
   return removeJsoncProperty(text.slice(0, start) + before + after + text.slice(end), keys);
@@ -85,7 +86,10 @@ function append(text: string, object: Node, key: string, value: unknown): string
   const outer = indentAt(text, object.offset);
   const isOnOwnLine = last && text.slice(object.offset, last.offset).includes('\n');
   const indent = isOnOwnLine ? indentAt(text, last.offset) : outer + indentUnit(text);
-  const property = `${eolOf(text)}${indent}${JSON.stringify(key)}: ${format(text, value, indent)}`;
+  const isOneLine = last && !/[\r\n]/.test(text.slice(object.offset, endOf(object)));
+  const property = isOneLine
+    ? ` ${JSON.stringify(key)}: ${JSON.stringify(value)}`
+    : `${eolOf(text)}${indent}${JSON.stringify(key)}: ${format(text, value, indent)}`;
 
   const [comments, space] = [gap.slice(0, contentEnd(gap)), gap.slice(contentEnd(gap))];
   const added = hasComma(gap)
@@ -107,8 +111,12 @@ function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset) + 1, offset))?.[0] ?? '';
 }
 
+function lastToken(gap: string): RegExpExecArray | undefined {
+  return [...gap.matchAll(commentOrComma)].at(-1);
+}
+
 function contentEnd(gap: string): number {
-  const last = [...gap.matchAll(commentOrComma)].at(-1);
+  const last = lastToken(gap);
   return last ? last.index + last[0].length : 0;
 }
 

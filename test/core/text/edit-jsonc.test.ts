@@ -42,7 +42,16 @@ test('removing a property takes out that one alone, and keeps the comments', asy
   );
 });
 
+test('setting then removing leaves no trace in an object that has other properties', async () => {
+  const texts = jsoncTexts.filter((text) => Object.keys(valueOf(text)).length > 0);
+  const property = fc.property(texts, (text) => {
+    expect(removeJsoncProperty(setJsoncProperty(text, ['new'], true), ['new'])).toBe(text);
+  });
+  await fc.assert(property, runs);
+});
+
 test.each([
+  ['{ "a": 1 }', '{ "a": 1, "b": [2] }'],
   ['{\n\t"a": 1 // why\n}', '{\n\t"a": 1, // why\n\t"b": [\n\t\t2\n\t]\n}'],
   ['{\n    "a": 1,\n}\n', '{\n    "a": 1,\n    "b": [\n        2\n    ],\n}\n'],
 ])('a new property follows the style of %j, and leaves no trace', (text, edited) => {
