@@ -56,7 +56,7 @@ export class Codec {
   }
 
   encode(text: string): Buffer {
-    const body = encode(text, this.#encoding) as Buffer;
+    const body = this.isUtf8 ? Buffer.from(text) : (encode(text, this.#encoding) as Buffer);
     if (this.isUtf8 ? !text.isWellFormed() : this.#decode(body) !== text) {
       throw new Failure('encoding', `The text has characters that ${this.#encoding} cannot hold.`);
     }

@@ -23,7 +23,7 @@ export function describeMiss(
   const start = text.slice(0, nearest).lastIndexOf('\n') + 1;
   const end = text.indexOf('\n', nearest);
   const line = clipAround(text.slice(start, end === -1 ? undefined : end), nearest - start, 200);
-  return `The text occurs 0 times. The nearest is line ${lineAt(nearest)}: ${line}`;
+  return `The text occurs 0 times. The nearest is line ${lineAt(nearest)}: ${line.trimEnd()}`;
 }
 
 /** Looks for ever shorter ends of the pattern's first line: a few scans, however large the file. */

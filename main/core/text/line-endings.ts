@@ -3,7 +3,7 @@
  * It walks the text once, so its methods must be called with rising positions.
  */
 export class LineEndings {
-  /** The text with LF alone. */
+  /** The text in which to look for the pattern. */
   readonly searchable: string;
   readonly #text: string;
   readonly #isNeeded: boolean;
@@ -12,11 +12,13 @@ export class LineEndings {
   #lineEnd = -1;
   #ending = '\n';
 
-  constructor(text: string, isWanted: boolean) {
+  constructor(text: string, pattern: string) {
     this.#text = text;
-    this.#nextPair = isWanted ? text.indexOf('\r\n') : -1;
-    this.#isNeeded = this.#nextPair !== -1;
-    this.searchable = this.#isNeeded ? text.replaceAll('\r\n', '\n') : text;
+    // A pattern that spells out a carriage return means its line endings exactly.
+    this.#isNeeded = !pattern.includes('\r') && text.includes('\r\n');
+    const isSearchedWithLf = this.#isNeeded && pattern.includes('\n');
+    this.#nextPair = isSearchedWithLf ? text.indexOf('\r\n') : -1;
+    this.searchable = isSearchedWithLf ? text.split('\r\n').join('\n') : text;
   }
 
   positionInText(searchablePosition: number): number {

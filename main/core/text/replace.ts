@@ -1,6 +1,8 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Failure } from '../failure.ts';
 import { maxChangeBytes, refuseOver } from '../files/entry.ts';
 import { Pacer } from '../pacer.ts';
+import { mebibyte } from '../units.ts';
 import { describeMiss } from './describe-miss.ts';
 import { LineEndings } from './line-endings.ts';
 
@@ -21,8 +23,10 @@ export async function replaceText(
   text: string,
   { pattern, replacement, count, wholeWord }: Replacement,
 ): Promise<{ edited: string; replacements: number }> {
-  // A pattern that spells out a carriage return means its line endings exactly.
-  const endings = new LineEndings(text, !pattern.includes('\r'));
+  // Decoding so much has used up this turn.
+  if (text.length > mebibyte) await nextTurn();
+  const pacer = new Pacer();
+  const endings = new LineEndings(text, pattern);
   const matches = await findMatches(endings.searchable, pattern, wholeWord);
   if (count === 'all' ? matches.length === 0 : matches.length !== count) {
     const code = matches.length === 0 ? 'no_match' : 'count_mismatch';
@@ -31,7 +35,6 @@ export async function replaceText(
   const size = text.length + matches.length * (replacement.length - pattern.length);
   refuseOver(maxChangeBytes, size, 'The edited file');
 
-  const pacer = new Pacer();
   const blocks: string[] = [];
   let copied = 0;
   for (let first = 0; first < matches.length; first += matchesPerBreath) {
@@ -44,7 +47,9 @@ export async function replaceText(
     blocks.push(parts.join(''));
     await pacer.breathe();
   }
-  return { edited: blocks.join('') + text.slice(copied), replacements: matches.length };
+  const edited = [...blocks, text.slice(copied)].join('');
+  await pacer.breathe();
+  return { edited, replacements: matches.length };
 }
 
 async function findMatches(text: string, pattern: string, wholeWord: boolean): Promise<number[]> {
