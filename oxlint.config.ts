@@ -64,7 +64,7 @@ export default defineConfig({
     },
     // Their tools load these by default export.
     {
-      files: ['*.config.ts', 'scripts/lint/plugin.ts'],
+      files: ['**/*.config.ts', 'scripts/lint/plugin.ts'],
       rules: { 'import/no-default-export': 'off' },
     },
   ],

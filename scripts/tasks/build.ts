@@ -1,5 +1,7 @@
 import { runProgram } from '../run-program.ts';
 
 export async function build(): Promise<void> {
-  await runProgram('vite', ['build', '--logLevel', 'warn']);
+  for (const part of ['.', 'preload', 'renderer']) {
+    await runProgram('vite', ['build', part, '--logLevel', 'warn']);
+  }
 }

@@ -19,6 +19,7 @@ const CHECKS: Record<string, () => Promise<void>> = {
   Formatter: () => runProgram('prettier', ['--check', '.']),
   Linter: () => runProgram('oxlint', []),
   'Type checker': () => runProgram('tsc', []),
+  'Type checker, window': () => runProgram('tsc', ['--project', 'renderer']),
   'Dead code': () => runProgram('knip', []),
 };
 

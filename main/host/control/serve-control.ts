@@ -1,32 +1,27 @@
 import type { Socket } from 'node:net';
 import { z } from 'zod';
-import type { Control, ControlMethod } from '../../contract/control.ts';
-import { toFailure } from '../../core/failure.ts';
+import type { Control } from '../../contract/control.ts';
+import type { Answer } from '../../contract/window.ts';
 import type { LineHandlers } from '../../link/lines.ts';
+import { answerOf } from './answer.ts';
+import type { Dispatch } from './control.ts';
 
 const requestSchema = z.object({ id: z.number(), method: z.string(), input: z.unknown() });
 
-export interface ControlReply {
+export interface ControlReply extends Answer {
   id: number;
-  output?: unknown;
-  failure?: { code: string; message: string };
 }
 
 /** Answers control requests on a socket, one JSON object to a line. */
 export function serveControl(socket: Socket, control: Control): LineHandlers {
-  async function answer(line: string): Promise<ControlReply> {
+  async function answer(line: string): Promise<void> {
     let id = 0;
-    try {
+    const answered = await answerOf(() => {
       const request = requestSchema.parse(JSON.parse(line));
       ({ id } = request);
-      return { id, output: await control(request.method as ControlMethod, request.input as never) };
-    } catch (error) {
-      const { code, message } = toFailure(error);
-      return { id, failure: { code, message } };
-    }
+      return (control as Dispatch)(request.method, request.input);
+    });
+    socket.write(`${JSON.stringify({ id, ...answered })}\n`);
   }
-  return {
-    onLine: (line) => void answer(line).then((reply) => socket.write(`${JSON.stringify(reply)}\n`)),
-    onOversize: () => socket.destroy(),
-  };
+  return { onLine: (line) => void answer(line), onOversize: () => socket.destroy() };
 }

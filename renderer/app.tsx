@@ -1,0 +1,84 @@
+import { FolderKey, History, type LucideIcon, Plug, Settings, SquareTerminal } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { useLive } from './api/use-live.ts';
+import { HostControls } from './components/host-controls.tsx';
+import { HistoryView } from './views/history/history-view.tsx';
+import { JobsView } from './views/jobs/jobs-view.tsx';
+import { ProjectsView } from './views/projects/projects-view.tsx';
+import { RootsView } from './views/roots/roots-view.tsx';
+import { SettingsView } from './views/settings/settings-view.tsx';
+
+const views = {
+  Roots: { Icon: FolderKey, View: RootsView },
+  Projects: { Icon: Plug, View: ProjectsView },
+  Jobs: { Icon: SquareTerminal, View: JobsView },
+  History: { Icon: History, View: HistoryView },
+  Settings: { Icon: Settings, View: SettingsView },
+} satisfies Record<string, { Icon: LucideIcon; View: () => ReactNode }>;
+
+type ViewName = keyof typeof views;
+const viewNames = Object.keys(views) as ViewName[];
+
+export function App({ firstView }: { firstView: ViewName }): ReactNode {
+  const [current, setCurrent] = useState(firstView);
+  const waiting = useWaiting();
+  useViewShortcuts(setCurrent);
+  const { View } = views[current];
+
+  return (
+    <div className="app">
+      <nav className="sidebar" aria-label="Views">
+        <p className="brand">
+          <img src={new URL('../resources/icon.png', import.meta.url).href} alt="" />
+          Deckhand
+        </p>
+        {viewNames.map((name) => {
+          const { Icon } = views[name];
+          return (
+            <button
+              key={name}
+              className="view-link"
+              aria-current={name === current && 'page'}
+              onClick={() => setCurrent(name)}
+            >
+              <Icon />
+              {name}
+              {Boolean(waiting[name]) && (
+                <span className="count">
+                  {waiting[name]}
+                  <span className="unseen"> waiting</span>
+                </span>
+              )}
+            </button>
+          );
+        })}
+        <HostControls />
+      </nav>
+      <View />
+    </div>
+  );
+}
+
+function useWaiting(): Partial<Record<ViewName, number>> {
+  const folders = useLive('status', {}).data?.requests ?? [];
+  const screens =
+    useLive('listScreenshotAccess', {}).data?.filter(({ state }) => state === 'requested') ?? [];
+  const servers = useLive('listTrustRequests', {}).data ?? [];
+  return { Roots: folders.length + screens.length, Projects: servers.length };
+}
+
+function useViewShortcuts(show: (name: ViewName) => void): void {
+  useEffect(() => {
+    const listening = new AbortController();
+    const onKey = (event: KeyboardEvent): void => {
+      if (!event.ctrlKey && !event.metaKey) return;
+      const name = viewNames[Number(event.key) - 1];
+      if (!name) return;
+      // Before the terminal, which would send it to the job.
+      event.stopPropagation();
+      show(name);
+    };
+    window.addEventListener('keydown', onKey, { capture: true, signal: listening.signal });
+    return () => listening.abort();
+  }, [show]);
+}

@@ -1,0 +1,66 @@
+import { type ReactNode, useState } from 'react';
+import type { Question } from './dialog.tsx';
+import { useFeedback } from './feedback.tsx';
+
+interface Task {
+  run: () => Promise<unknown>;
+  /** Put to the person first. */
+  ask?: Question | undefined;
+}
+
+interface ActionProps extends Task {
+  look?: 'primary' | 'quiet' | undefined;
+  /** The accessible name, where the content alone would not tell one row's button from the next. */
+  label?: string;
+  isDisabled?: boolean;
+  children: ReactNode;
+}
+
+export function Action({ look, label, isDisabled, children, ...task }: ActionProps): ReactNode {
+  const { isBusy, start } = useTask(task);
+  return (
+    <button
+      className={`button ${look ?? ''}`}
+      aria-label={label}
+      title={label}
+      aria-busy={isBusy}
+      disabled={isDisabled}
+      onClick={start}
+    >
+      {children}
+    </button>
+  );
+}
+
+export function Toggle({
+  label,
+  isOn,
+  isDisabled,
+  ...task
+}: Task & { label: string; isOn: boolean; isDisabled?: boolean }): ReactNode {
+  const { isBusy, start } = useTask(task);
+  return (
+    <button
+      role="switch"
+      className="switch"
+      aria-label={label}
+      aria-checked={isOn}
+      aria-busy={isBusy}
+      disabled={isDisabled}
+      onClick={start}
+    />
+  );
+}
+
+/** A busy control ignores presses but stays enabled, or it would lose the keyboard's focus. */
+function useTask({ run, ask: question }: Task): { isBusy: boolean; start: () => void } {
+  const { ask, attempt } = useFeedback();
+  const [isBusy, setIsBusy] = useState(false);
+  async function start(): Promise<void> {
+    if (isBusy || (question && !(await ask(question)))) return;
+    setIsBusy(true);
+    await attempt(run);
+    setIsBusy(false);
+  }
+  return { isBusy, start: () => void start() };
+}

@@ -1,0 +1,54 @@
+import { type ReactNode, useEffect, useId, useRef } from 'react';
+import { Visible } from './visible.tsx';
+
+export interface Question {
+  title: string;
+  body: ReactNode;
+  /** The label of the button that agrees. Without one, the dialog only informs. */
+  verb?: string;
+  isHarmless?: boolean;
+}
+
+/** The browser's own modal dialog, which traps the focus and gives it back. Cancel has it first. */
+export function Dialog({
+  question,
+  onAnswer,
+}: {
+  question: Question;
+  onAnswer: (agreed: boolean) => void;
+}): ReactNode {
+  const { title, body, verb, isHarmless } = question;
+  const dialog = useRef<HTMLDialogElement>(null);
+  const cancel = useRef<HTMLButtonElement>(null);
+  const titleId = useId();
+  useEffect(() => {
+    dialog.current?.showModal();
+    cancel.current?.focus();
+  }, []);
+
+  return (
+    <dialog
+      ref={dialog}
+      aria-labelledby={titleId}
+      onClose={({ currentTarget }) => onAnswer(currentTarget.returnValue === 'agreed')}
+    >
+      <h2 id={titleId}>
+        <Visible text={title} />
+      </h2>
+      <div className="stack">{typeof body === 'string' ? <p>{body}</p> : body}</div>
+      <div className="actions">
+        <button ref={cancel} className="button" onClick={() => dialog.current?.close()}>
+          {verb ? 'Cancel' : 'Close'}
+        </button>
+        {verb && (
+          <button
+            className={`button ${isHarmless ? 'primary' : 'danger'}`}
+            onClick={() => dialog.current?.close('agreed')}
+          >
+            {verb}
+          </button>
+        )}
+      </div>
+    </dialog>
+  );
+}

@@ -1,0 +1,59 @@
+import { X } from 'lucide-react';
+import { createContext, type ReactNode, use, useMemo, useState } from 'react';
+import { Dialog, type Question } from './dialog.tsx';
+import { Visible } from './visible.tsx';
+
+interface Feedback {
+  /** Resolves to whether the person agreed. */
+  ask: (question: Question) => Promise<boolean>;
+  /** Runs what the person asked for, and shows why if it fails. */
+  attempt: (work: () => Promise<unknown>) => Promise<void>;
+}
+
+const FeedbackContext = createContext<Feedback | undefined>(undefined);
+
+export function useFeedback(): Feedback {
+  const feedback = use(FeedbackContext);
+  if (!feedback) throw new Error('useFeedback needs a FeedbackProvider above it.');
+  return feedback;
+}
+
+export function FeedbackProvider({ children }: { children: ReactNode }): ReactNode {
+  const [open, setOpen] = useState<{ question: Question; resolve: (agreed: boolean) => void }>();
+  const [problem, setProblem] = useState<string>();
+  const feedback = useMemo<Feedback>(
+    () => ({
+      ask: (question) => new Promise((resolve) => setOpen({ question, resolve })),
+      async attempt(work) {
+        setProblem(undefined);
+        await work().catch((error: Error) => setProblem(error.message));
+      },
+    }),
+    [],
+  );
+
+  function answer(agreed: boolean): void {
+    setOpen(undefined);
+    open?.resolve(agreed);
+  }
+  return (
+    <FeedbackContext value={feedback}>
+      {children}
+      {open && <Dialog key={open.question.title} question={open.question} onAnswer={answer} />}
+      {problem && (
+        <div role="alert" className="toast">
+          <p>
+            <Visible text={problem} isMultiline />
+          </p>
+          <button
+            className="button quiet"
+            aria-label="Dismiss"
+            onClick={() => setProblem(undefined)}
+          >
+            <X />
+          </button>
+        </div>
+      )}
+    </FeedbackContext>
+  );
+}
