@@ -3,12 +3,15 @@ import type { KnipConfig } from 'knip';
 export default {
   entry: [
     'main/index.ts',
+    'preload/index.ts',
+    'renderer/main.tsx',
+    '{preload,renderer}/vite.config.ts',
     'scripts/run-task.ts',
     'bench/index.ts',
     // Programs that tests and the benchmark start by path.
     '{test,bench}/**/fixtures/**',
   ],
-  project: ['{main,scripts,bench,test}/**/*.{ts,js,cjs}'],
+  project: ['{main,preload,renderer,scripts,bench,test}/**/*.{ts,tsx,js,cjs}'],
   // The tasks in scripts/ run these as programs.
   ignoreDependencies: ['electron-builder', 'prettier'],
   // System programs, which npm does not supply.

@@ -4,6 +4,7 @@ import { loginItem } from './desktop/login-item.ts';
 import { announceRequests } from './desktop/notifications.ts';
 import { openPreferenceFile } from './desktop/preference-file.ts';
 import { createTray } from './desktop/tray.ts';
+import { showWindow } from './desktop/window.ts';
 import { becomeHost } from './host/host.ts';
 import { recordDesktopLaunch } from './link/desktop-launch.ts';
 import { findStateFolder, prepareStateFolder } from './link/state-folder.ts';
@@ -16,7 +17,7 @@ async function start(): Promise<void> {
   configureApp(stateFolder);
   await app.whenReady();
 
-  const show = (): void => tray.showMenu();
+  const show = (): void => showWindow(host);
   const elected = await becomeHost(stateFolder, {
     loginItem,
     openPreferenceFile,
@@ -29,7 +30,8 @@ async function start(): Promise<void> {
   const { host } = elected;
   quitWithHost(host);
   recordDesktopLaunch(stateFolder);
-  const tray = createTray(host);
+  createTray(host);
+  if (!isBackground) show();
   announceRequests(host, show);
 }
 

@@ -20,6 +20,8 @@ export function quitWithHost({ control, stopped }: Host): void {
     event.preventDefault();
     void control('stop', { reason: 'stopped' });
   });
+  // On macOS, opening the app again starts no second process.
+  app.on('activate', () => void control('show', {}));
   void stopped.then(() => app.exit());
 }
 

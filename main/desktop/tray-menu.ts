@@ -13,6 +13,7 @@ export async function trayMenu(
   const sections = await Promise.all([accessMenu(control), trustMenu(control), jobsMenu(control)]);
   const requests = sections.flatMap((section) => section.requests);
   const last = [
+    action('Open Deckhand', () => control('show', {})),
     action('Pause all agents', () => control('setPaused', { paused: !paused }), {
       type: 'checkbox',
       checked: paused,

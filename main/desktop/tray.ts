@@ -14,12 +14,8 @@ const topics: Topic[] = ['roots', 'requests', 'pause', 'activity', 'jobs', 'proj
 
 type TrayState = keyof typeof tooltips;
 
-export interface TrayHandle {
-  showMenu(): void;
-}
-
 /** The icon and its menu are rebuilt from the control API whenever something changes. */
-export function createTray({ control, changes }: Host): TrayHandle {
+export function createTray({ control, changes }: Host): void {
   const tray = new Tray(iconPath('idle'));
   let shownState: TrayState | undefined;
   let shownMenu = '';
@@ -47,9 +43,7 @@ export function createTray({ control, changes }: Host): TrayHandle {
   for (const topic of topics) changes.on(topic, refreshSoon);
   refreshSoon();
 
-  const showMenu = (): void => tray.popUpContextMenu();
-  if (process.platform === 'win32') tray.on('click', showMenu);
-  return { showMenu };
+  if (process.platform === 'win32') tray.on('click', () => tray.popUpContextMenu());
 }
 
 function stateOf(holds: Partial<Record<TrayState, boolean>>): TrayState {

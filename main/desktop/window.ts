@@ -23,7 +23,7 @@ function createWindow(host: Host): BrowserWindow {
 
   const window = new BrowserWindow({
     title: 'Deckhand',
-    icon: inApp('resources', 'tray', 'idle@2x.png'),
+    icon: inApp('resources', 'icon.png'),
     width: 1080,
     height: 700,
     minWidth: 720,

@@ -6,7 +6,7 @@ const outdatedBy: Record<Topic, MethodName[]> = {
   roots: ['listRoots', 'listRefusals', 'status', 'listProjects'],
   requests: ['status', 'listScreenshotAccess'],
   pause: ['status'],
-  connections: ['status', 'listProjects'],
+  connections: ['status', 'listRoots', 'listProjects'],
   activity: ['status'],
   history: ['listHistory', 'listCommands', 'getBatch'],
   jobs: ['listJobs'],

@@ -4,6 +4,8 @@ import { method, text } from './method.ts';
 
 export interface ListedRoot extends Root {
   missing: boolean;
+  /** The connected clients that reach it. */
+  clients: string[];
 }
 
 export const accessMethods = {

@@ -25,6 +25,12 @@ export class Reach {
     this.folders = outermost(folders);
   }
 
+  touches(root: Root): boolean {
+    return this.folders.some(
+      (folder) => isInside(folder, root.path) || this.rootAt(folder) === root,
+    );
+  }
+
   /** The root that decides the level at `place`, or undefined if the place is out of reach. */
   rootAt(place: string): Root | undefined {
     const isReached = this.folders.some((folder) => isInside(folder, place));

@@ -1,6 +1,8 @@
+import type { Root } from '../../contract/access.ts';
 import type { accessMethods } from '../../contract/control/access.ts';
 import type { Handlers } from '../../contract/control/method.ts';
 import { approveFolder } from '../../core/access/approve.ts';
+import type { Caller } from '../../core/access/caller.ts';
 import { isFolder, realPathOf } from '../../core/access/paths.ts';
 import { Failure } from '../../core/failure.ts';
 import { listDamage } from '../../core/store/damaged.ts';
@@ -11,11 +13,26 @@ export function accessHandlers({
   roots,
   requests,
   pause,
+  access,
+  changes,
 }: Services): Handlers<typeof accessMethods> {
+  const callers = new Set<Caller>();
+  changes.on('callerJoined', (caller) => callers.add(caller));
+  changes.on('callerLeft', (caller) => callers.delete(caller));
+  const clientsOf = (root: Root): string[] => {
+    const reaching = [...callers].filter((caller) => access.reach(caller).touches(root));
+    return [...new Set(reaching.map((caller) => caller.client))];
+  };
+
   return {
     setPaused: ({ paused }) => (paused ? pause.begin('The user paused all agents.') : pause.end()),
     listProblems: () => listDamage(stateFolder),
-    listRoots: () => roots.all.map((root) => ({ ...root, missing: !isFolder(root.path) })),
+    listRoots: () =>
+      roots.all.map((root) => ({
+        ...root,
+        missing: !isFolder(root.path),
+        clients: clientsOf(root),
+      })),
     addRoot: (approval) => approveFolder(roots, stateFolder, approval),
     removeRoot({ path }) {
       // As given first: a root that has since become a symlink resolves to another folder.

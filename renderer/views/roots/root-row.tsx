@@ -2,7 +2,6 @@ import { ChevronsUpDown, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { levelMeanings } from '../../../main/contract/access.ts';
 import type { ListedRoot } from '../../../main/contract/control/access.ts';
-import type { ConnectionSummary } from '../../../main/contract/control/host.ts';
 import { call } from '../../api/call.ts';
 import { Action, Toggle } from '../../components/action.tsx';
 import { baseName } from '../../components/format.ts';
@@ -10,19 +9,10 @@ import { Badge, Row } from '../../components/layout.tsx';
 import { Code, Visible } from '../../components/visible.tsx';
 import { useAskLevel } from './ask-level.tsx';
 
-export function RootRow({
-  root,
-  connections,
-}: {
-  root: ListedRoot;
-  connections: ConnectionSummary[];
-}): ReactNode {
-  const { path, level, shared, missing, scopes } = root;
+export function RootRow({ root }: { root: ListedRoot }): ReactNode {
+  const { path, level, shared, missing, scopes, clients } = root;
   const name = baseName(path);
   const askLevel = useAskLevel();
-  const clients = new Set(
-    connections.filter(({ roots }) => roots.includes(path)).map(({ client }) => client),
-  );
   const others = scopes.filter((scope) => scope !== path);
 
   async function changeLevel(): Promise<void> {
@@ -46,7 +36,7 @@ export function RootRow({
         <>
           <Visible text={name} />
           {missing && <Badge tone="bad">Missing</Badge>}
-          {[...clients].map((client) => (
+          {clients.map((client) => (
             <Badge key={client} tone="good">
               <Visible text={client} />
             </Badge>

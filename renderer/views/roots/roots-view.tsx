@@ -51,7 +51,7 @@ export function RootsView(): ReactNode {
         <Section title="Approved folders">
           <div className="card">
             {roots.map((root) => (
-              <RootRow key={root.path} root={root} connections={status?.connections ?? []} />
+              <RootRow key={root.path} root={root} />
             ))}
           </div>
         </Section>
