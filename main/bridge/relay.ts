@@ -10,9 +10,9 @@ import {
   type MessageId,
   rpcCodes,
 } from '../link/messages.ts';
+import { Handshake } from './handshake.ts';
 import { HostStopped } from './reach-host.ts';
 
-const replayId = 'deckhand-handshake';
 const outcomeUnknown =
   'Deckhand went away during this call, so its outcome is unknown. A batch with an idempotency_key is safe to resend; check before repeating anything else.';
 
@@ -28,11 +28,10 @@ export class Relay {
   readonly #output: Writable;
   readonly #reachHost: (isFirst: boolean) => Promise<Socket>;
   readonly #open = new Map<MessageId, OpenRequest>();
+  readonly #handshake = new Handshake();
   #socket: Socket | undefined;
   #isConnecting = false;
   #wasConnected = false;
-  #initialize: Message | undefined;
-  #initialized: string | undefined;
   #onIdle: (() => void) | undefined;
 
   constructor(input: Readable, output: Writable, reachHost: (isFirst: boolean) => Promise<Socket>) {
@@ -43,12 +42,12 @@ export class Relay {
   }
 
   fromClient(message: Message, line: string): void {
+    this.#handshake.note(message);
     if (!isRequest(message)) return this.#notify(message, line);
     // A newer client's probe must not start a host.
     if (message.method === 'server/discover') {
       return this.reply(errorReply(message.id, rpcCodes.noMethod, 'Method not found'));
     }
-    if (message.method === 'initialize') this.#initialize = message;
     const request = { method: message.method, line, timesSent: 0 };
     this.#open.set(message.id, request);
     if (this.#socket) this.#send(request);
@@ -66,7 +65,6 @@ export class Relay {
 
   #notify(message: Message, line: string): void {
     this.#toHost(line);
-    if (message.method === 'notifications/initialized') this.#initialized = line;
     if (message.method === 'notifications/cancelled') {
       this.#close(message.params?.['requestId'] as MessageId);
     }
@@ -74,9 +72,8 @@ export class Relay {
 
   #fromHost(line: string): void {
     const message = JSON.parse(line) as Message;
-    if (message.id === replayId) {
-      return this.reply({ jsonrpc: '2.0', method: 'notifications/tools/list_changed' });
-    }
+    const notices = this.#handshake.takeReply(message);
+    if (notices) return notices.forEach((notice) => this.reply(notice));
     this.#toClient(line);
     if (message.method === undefined) this.#close(message.id as MessageId);
   }
@@ -105,8 +102,7 @@ export class Relay {
     const waiting = [...this.#open.values()];
     const opening = waiting.find((request) => request.method === 'initialize');
     if (opening) this.#send(opening);
-    else if (this.#initialize) this.#toHost(JSON.stringify({ ...this.#initialize, id: replayId }));
-    if (this.#initialized) this.#toHost(this.#initialized);
+    for (const message of this.#handshake.replay(!opening)) this.#toHost(JSON.stringify(message));
     for (const request of waiting) if (request !== opening) this.#send(request);
   }
 
@@ -117,7 +113,7 @@ export class Relay {
     const isLost = ({ method, timesSent }: OpenRequest): boolean =>
       timesSent > 1 || !/^(initialize|ping|.*\/list)$/.test(method);
     this.#fail(isLost, 'outcome_unknown', outcomeUnknown);
-    if (!this.#onIdle && (this.#initialized || this.#open.size > 0)) void this.#connect();
+    if (!this.#onIdle && (this.#handshake.isDone || this.#open.size > 0)) void this.#connect();
   }
 
   #fail(applies: (request: OpenRequest) => boolean, code: string, text: string): void {

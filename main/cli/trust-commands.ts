@@ -1,3 +1,111 @@
+import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
+import type { EntrySummary, ProjectSummary } from '../contract/control/projects.ts';
+import { entryLines } from '../contract/entry-lines.ts';
+import { Failure } from '../core/failure.ts';
+import { absoluteFolder } from '../link/state-folder.ts';
+import { print, printJson } from './print.ts';
+import { useControl } from './use-control.ts';
 
-export function addTrustCommands(_program: Command): void {}
+interface TrustOptions {
+  yes?: boolean;
+  only?: string[];
+  revoke?: boolean;
+}
+
+const lastLogLines = 5;
+
+export function addTrustCommands(program: Command): void {
+  program
+    .command('trust <folder>')
+    .description("show the servers in a project's manifest, and approve them")
+    .option('-y, --yes', 'approve without asking')
+    .option('--only <names...>', 'just these servers')
+    .option('--revoke', 'withdraw trust, or forget a refusal')
+    .action(trust);
+  const servers = program.command('servers').description('list and switch mounted servers');
+  servers
+    .command('list')
+    .description("show each manifest, and each connection's servers")
+    .option('--json', 'print JSON')
+    .action(list);
+  for (const word of ['on', 'off']) {
+    servers
+      .command(`${word} <name> [folder]`)
+      .description(`switch a project's server ${word} in its manifest`)
+      .option('--user', 'a user-level server')
+      .action(async (name: string, folder: string | undefined, { user }: { user?: boolean }) => {
+        const project = user ? null : (await describe(folder ?? '.')).project;
+        await useControl((control) =>
+          control('switchEntry', { project, name, enabled: word === 'on' }),
+        );
+        print(`Switched ${name} ${word}.`);
+      });
+  }
+}
+
+/** No line to the host is open while the person reads: with no host, it would keep one from starting. */
+async function trust(folder: string, { yes, only, revoke }: TrustOptions): Promise<void> {
+  const { project, manifest, exists, error, entries } = await describe(folder);
+  if (error) throw new Failure('invalid_manifest', error.message);
+  if (!exists) throw new Failure('not_found', `There is no manifest at ${manifest}.`);
+  const stranger = only?.find((name) => !entries.some((entry) => entry.name === name));
+  if (stranger) throw new Failure('not_found', `${manifest} has no server "${stranger}".`);
+  const chosen = entries.filter(({ name }) => only?.includes(name) ?? true);
+  print(manifest);
+
+  for (const entry of chosen) {
+    const { name, hash, problem } = entry;
+    if (revoke) {
+      await useControl((control) => control('untrustEntry', { project, name }));
+      print(`${name} is not trusted.`);
+      continue;
+    }
+    print('');
+    print(`${name} (${standingOf(entry)})`);
+    for (const line of problem ? [problem] : entryLines(entry)) print(`  ${line}`);
+    if (problem || entry.trust === 'trusted' || !(yes || (await ask()))) continue;
+    await useControl((control) => control('trustEntry', { project, name, hash }));
+    print(
+      `  Trusted.${entry.transport === 'stdio' ? ' It runs only where the folder is approved for commands.' : ''}`,
+    );
+  }
+}
+
+async function ask(): Promise<boolean> {
+  if (!process.stdin.isTTY) {
+    print('  Not trusted: there is no terminal to ask on. Add --yes to approve.');
+    process.exitCode = 1;
+    return false;
+  }
+  using terminal = createInterface({ input: process.stdin, output: process.stdout });
+  return /^y(es)?$/i.test((await terminal.question('  Trust it? [y/N] ')).trim());
+}
+
+async function list({ json }: { json?: boolean }): Promise<void> {
+  const projects = await useControl((control) => control('listProjects', {}));
+  if (json) return printJson(projects);
+  for (const { manifest, exists, error, entries, connections } of projects) {
+    print(exists ? manifest : `${manifest} (no such file)`);
+    if (error) print(`  ${error.message}`);
+    for (const entry of entries)
+      print(`  ${entry.name} (${standingOf(entry)}): ${entry.problem ?? entry.target}`);
+    for (const { client, servers } of connections) {
+      for (const { name, origin, state, problem, tools, stderr } of servers) {
+        print(
+          `  ${client}: ${name} (${origin}, ${state}, ${tools.length} tools) ${problem ?? ''}`.trimEnd(),
+        );
+        const said = problem ? stderr.split(/\r?\n/).filter(Boolean).slice(-lastLogLines) : [];
+        for (const line of said) print(`    ${line}`);
+      }
+    }
+  }
+}
+
+function describe(folder: string): Promise<ProjectSummary & { project: string }> {
+  return useControl((control) => control('describeProject', { folder: absoluteFolder(folder) }));
+}
+
+function standingOf({ enabled, problem, trust: standing }: EntrySummary): string {
+  return `${problem ? 'broken' : standing}${enabled ? '' : ', off'}`;
+}

@@ -13,6 +13,8 @@ const names = z.array(z.string().min(1));
 export const preferencesSchema = z.strictObject({
   secretFiles: names.default(secretFiles),
   projectRootMarkers: names.default(['.git']),
+  configPath: z.string().min(1).default('.agents/mcp.json'),
+  serverWaitSeconds: z.number().min(0).max(600).default(10),
   undoDays: z.number().positive().default(7),
   undoMegabytes: z.number().positive().default(1024),
   resultMegabytes: z.number().positive().default(128),

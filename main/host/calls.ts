@@ -1,13 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Failure, toFailure } from '../core/failure.ts';
 import { waitAtMost } from '../core/wait.ts';
-import { failureResult, type ToolResult } from '../servers/tool.ts';
 import type { Services } from './services.ts';
 
 const drainLimitMs = 1000;
 const busyAfterglowMs = 1500;
 
-/** Every tool call runs through here, so that they can be paused, shown and drained as one. */
+/** Every tool call and proxied request runs through here, so that they can be paused, shown and drained as one. */
 export class Calls {
   readonly #services: Services;
   readonly #running = new Map<AbortController, Promise<unknown>>();
@@ -27,16 +26,16 @@ export class Calls {
     return this.#afterglow !== undefined;
   }
 
-  /** A failure comes back as a result. `controller` also aborts on a pause or a stop. */
+  /** A failure is returned, not thrown. `controller` also aborts on a pause or a stop. */
   async run<Result>(
     controller: AbortController,
     work: () => Promise<Result>,
-  ): Promise<Result | ToolResult> {
+  ): Promise<Result | Failure> {
     const refusal = this.#isStopping ? stopping() : this.#services.pause.refusal;
-    if (refusal) return failureResult(refusal);
+    if (refusal) return refusal;
     this.#showBusy();
     const running = work().catch((error: unknown) =>
-      failureResult(toFailure(controller.signal.aborted ? controller.signal.reason : error)),
+      toFailure(controller.signal.aborted ? controller.signal.reason : error),
     );
     this.#running.set(controller, running);
     try {

@@ -1,13 +1,28 @@
+import { FailedServers } from '../core/mounts/failed-servers.ts';
+import { Projects } from '../core/mounts/projects.ts';
+import { TrustStore } from '../core/mounts/trust-store.ts';
+import { splitLines } from '../link/lines.ts';
 import type { CommandServices } from './command-services.ts';
 import type { CoreServices } from './core-services.ts';
 
-export interface ProjectServices {
-  close(): Promise<void>;
-}
+export type ProjectServices = Projects;
 
 export async function openProjectServices(
-  _core: CoreServices,
-  _commands: CommandServices,
+  core: CoreServices,
+  { launcher }: CommandServices,
 ): Promise<ProjectServices> {
-  return { close: async () => undefined };
+  const { stateFolder, changes, database, preferences, pause, roots, requests, access } = core;
+  return new Projects({
+    stateFolder,
+    changes,
+    preferences,
+    pause,
+    roots,
+    requests,
+    access,
+    launcher,
+    splitLines,
+    trust: new TrustStore(database),
+    failedServers: new FailedServers(database),
+  });
 }

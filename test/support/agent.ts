@@ -4,7 +4,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 
-/** An SDK client on `deckhand mcp`. `mcpRoots` are folders that it advertises. */
+/** An SDK client on `deckhand mcp`. `mcpRoots` are folders that it advertises; or bring a `client`. */
 export async function connectAgent({
   command,
   cwd,
@@ -12,16 +12,8 @@ export async function connectAgent({
   args = [],
   name = 'test-agent',
   mcpRoots,
+  client = createClient(name, mcpRoots),
 }) {
-  const client = new Client(
-    { name, version: '1' },
-    { capabilities: mcpRoots ? { roots: {} } : {} },
-  );
-  if (mcpRoots) {
-    client.setRequestHandler(ListRootsRequestSchema, () => ({
-      roots: mcpRoots.map((folder) => ({ uri: pathToFileURL(folder).href })),
-    }));
-  }
   const transport = new StdioClientTransport({
     command: command[0],
     args: [...command.slice(1), 'mcp', ...args],
@@ -48,4 +40,17 @@ export async function connectAgent({
     change: (steps, extra) => call('ops_batch', { steps, idempotency_key: randomUUID(), ...extra }),
     close: () => client.close(),
   };
+}
+
+export function createClient(name, mcpRoots, capabilities = {}) {
+  const client = new Client(
+    { name, version: '1' },
+    { capabilities: { ...capabilities, ...(mcpRoots && { roots: { listChanged: true } }) } },
+  );
+  if (mcpRoots) {
+    client.setRequestHandler(ListRootsRequestSchema, () => ({
+      roots: mcpRoots.map((folder) => ({ uri: pathToFileURL(folder).href })),
+    }));
+  }
+  return client;
 }

@@ -6,7 +6,7 @@ export function approvalCommand({ folder, level, scope }: Omit<AccessRequest, 'i
   return folder === scope ? command : `${command} --for ${quote(scope)}`;
 }
 
-function quote(word: string): string {
+export function quote(word: string): string {
   if (process.platform === 'win32') {
     // PowerShell takes typographic quotes for quotes too.
     return /^\w[\w.:\\-]*$/.test(word) ? word : `'${word.replaceAll(/['\u2018-\u201B]/g, '$&$&')}'`;

@@ -3,13 +3,26 @@ import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
   InitializeRequestParamsSchema,
+  LATEST_PROTOCOL_VERSION,
   ListToolsRequestSchema,
+  SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/sdk/types.js';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
+import type { ClientLine } from '../../core/mounts/client-line.ts';
+import type { Params } from '../../core/mounts/session/peer.ts';
 import { version } from '../../link/version.ts';
 import type { ClientFacts, Connection } from '../connection.ts';
 
 const rootsLimitMs = 1000;
+
+/** These must be declared before the project, and so its servers, can be known. */
+const proxyCapabilities = {
+  prompts: { listChanged: true },
+  resources: { listChanged: true, subscribe: true },
+  completions: {},
+  logging: {},
+  tasks: { cancel: {}, requests: { tools: { call: {} } } },
+};
 
 /** The SDK would otherwise build a validator for each connection, though few ever need one. */
 const jsonSchemaValidator: Pick<AjvJsonSchemaValidator, 'getValidator'> = {
@@ -20,24 +33,34 @@ const jsonSchemaValidator: Pick<AjvJsonSchemaValidator, 'getValidator'> = {
 export function startSdkServer(
   transport: Transport,
   connection: Connection,
-  params: unknown,
+  params: Params | undefined,
+  line: Omit<ClientLine, 'hello'>,
 ): ClientFacts | undefined {
   const hello = InitializeRequestParamsSchema.safeParse(params).data;
   if (!hello) return undefined;
+  const protocolVersion = SUPPORTED_PROTOCOL_VERSIONS.includes(hello.protocolVersion)
+    ? hello.protocolVersion
+    : LATEST_PROTOCOL_VERSION;
   const client: ClientFacts = {
+    line: { ...line, hello: { ...params, protocolVersion } },
     name: hello.clientInfo.name,
     askForRoot: hello.capabilities.roots && (() => firstRoot(server)),
   };
   const server = new Server(
     { name: 'deckhand', title: 'Deckhand', version },
     {
-      capabilities: { tools: { listChanged: true } },
+      capabilities: {
+        tools: { listChanged: true },
+        ...(connection.mountsServers && proxyCapabilities),
+      },
       instructions: connection.instructions(client),
       jsonSchemaValidator,
     },
   );
   server.oninitialized = () => void connection.identify(client);
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: connection.listTools() }));
+  server.setRequestHandler(ListToolsRequestSchema, async () => ({
+    tools: await connection.listTools(client),
+  }));
   void server.connect(transport);
   return client;
 }

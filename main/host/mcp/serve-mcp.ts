@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { isJSONRPCRequest, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import { isRouted } from '../../core/mounts/router.ts';
 import type { LineHandlers } from '../../link/lines.ts';
 import {
   errorReply,
@@ -10,6 +11,7 @@ import {
   rpcCodes,
 } from '../../link/messages.ts';
 import type { ClientFacts, Connection } from '../connection.ts';
+import { openClientLine } from './open-client-line.ts';
 import { startSdkServer } from './sdk-server.ts';
 import { SocketTransport } from './socket-transport.ts';
 import { ToolCalls } from './tool-calls.ts';
@@ -20,16 +22,19 @@ export function serveMcp(socket: Socket, connection: Connection): LineHandlers {
   const send = (message: Message): void => transport.write(message);
   const toolCalls = new ToolCalls(connection, send);
   socket.once('close', () => toolCalls.cancelAll());
+  const { peer, line } = openClientLine(socket, send, connection);
   let client: ClientFacts | undefined;
 
-  function takeRequest(message: Message & { id: MessageId }): void {
+  function takeRequest(message: Message & { id: MessageId; method: string }): void {
     const { id, method, params } = message;
     if (client && method === 'tools/call') return void toolCalls.answer(client, id, params);
+    if (client && connection.mountsServers && isRouted(method))
+      return void toolCalls.forward(client, id, method, params);
     if (method === 'ping') return send({ jsonrpc: '2.0', id, result: {} });
     // The SDK would drop it without a word, and the client would wait for ever.
     if (!isJSONRPCRequest(message))
       return send(errorReply(id, rpcCodes.invalid, 'The request is malformed.'));
-    if (method === 'initialize') client ??= startSdkServer(transport, connection, params);
+    if (method === 'initialize') client ??= startSdkServer(transport, connection, params, line);
     if (client) transport.onmessage?.(message);
     else if (method === 'initialize')
       send(
@@ -46,6 +51,7 @@ export function serveMcp(socket: Socket, connection: Connection): LineHandlers {
     if (isRequest(message)) return takeRequest(message);
     if (message.method === 'notifications/cancelled')
       toolCalls.cancel(message.params?.['requestId'] as MessageId);
-    transport.onmessage?.(message as JSONRPCMessage);
+    const isForServers = peer.take(message) && message.method === undefined;
+    if (!isForServers) transport.onmessage?.(message as JSONRPCMessage);
   }, send);
 }

@@ -1,12 +1,19 @@
 import { Failure } from '../../core/failure.ts';
-import { errorReply, type Message, type MessageId, rpcCodes } from '../../link/messages.ts';
+import type { Reply } from '../../core/mounts/session/peer.ts';
+import {
+  errorReply,
+  failureReply,
+  type Message,
+  type MessageId,
+  rpcCodes,
+} from '../../link/messages.ts';
 import type { ClientFacts, Connection } from '../connection.ts';
 
 const progressEveryMs = 2000;
 
 /**
- * Answers `tools/call`. The SDK's dispatch would parse each request and result several times over,
- * which costs more than a small read does.
+ * Answers `tools/call`, and what else goes to mounted servers. The SDK's dispatch would parse each
+ * request and result several times over, which costs more than a small read does.
  */
 export class ToolCalls {
   readonly #connection: Connection;
@@ -19,21 +26,33 @@ export class ToolCalls {
   }
 
   async answer(client: ClientFacts, id: MessageId, params: Message['params'] = {}): Promise<void> {
-    const { name, arguments: args, _meta: meta } = params;
-    if (typeof name !== 'string' || this.#open.has(id)) {
-      return this.#send(
-        errorReply(id, rpcCodes.params, 'A tool call needs a name, and an id of its own.'),
-      );
-    }
-    const controller = new AbortController();
-    this.#open.set(id, controller);
-    const progress = this.#reportProgress(
-      (meta as { progressToken?: unknown } | null)?.progressToken,
-    );
-    const result = await this.#connection.callTool(client, name, args ?? {}, controller);
+    const { name, _meta: meta } = params;
+    if (typeof name !== 'string')
+      return this.#send(errorReply(id, rpcCodes.params, 'A tool call needs a name.'));
+    const controller = this.#begin(id);
+    if (!controller) return;
+    // A mounted server reports its own progress.
+    const progress = this.#connection.isBuiltIn(name)
+      ? this.#reportProgress((meta as { progressToken?: unknown } | null)?.progressToken)
+      : undefined;
+    const reply = await this.#connection.callTool(client, params, controller);
     clearInterval(progress);
-    // A cancelled request gets no reply.
-    if (this.#open.delete(id)) this.#send({ jsonrpc: '2.0', id, result });
+    this.#finish(id, reply);
+  }
+
+  async forward(
+    client: ClientFacts,
+    id: MessageId,
+    method: string,
+    params: Message['params'] = {},
+  ): Promise<void> {
+    const controller = this.#begin(id);
+    if (!controller) return;
+    const reply = await this.#connection.forward(client, method, params, controller);
+    this.#finish(
+      id,
+      reply instanceof Failure ? failureReply(id, method, reply.code, reply.message) : reply,
+    );
   }
 
   cancel(id: MessageId): void {
@@ -43,6 +62,21 @@ export class ToolCalls {
 
   cancelAll(): void {
     for (const id of this.#open.keys()) this.cancel(id);
+  }
+
+  #begin(id: MessageId): AbortController | undefined {
+    if (this.#open.has(id)) {
+      this.#send(errorReply(id, rpcCodes.params, 'A request needs an id of its own.'));
+      return undefined;
+    }
+    const controller = new AbortController();
+    this.#open.set(id, controller);
+    return controller;
+  }
+
+  /** A cancelled request gets no reply. */
+  #finish(id: MessageId, reply: Reply): void {
+    if (this.#open.delete(id)) this.#send({ jsonrpc: '2.0', id, ...reply });
   }
 
   /** Keeps clients that reset their time-out on progress from giving up on a long call. */

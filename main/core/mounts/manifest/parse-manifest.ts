@@ -1,0 +1,67 @@
+import { hash } from 'node:crypto';
+import { getNodeValue } from 'jsonc-parser';
+import { Failure, toFailure } from '../../failure.ts';
+import { type ServerConfig, toServerConfig } from './server-config.ts';
+import { findEntries, positionOf, type Property } from './syntax-tree.ts';
+
+const maxEntries = 100;
+const maxDefinitionChars = 32_000;
+
+export interface ManifestEntry {
+  name: string;
+  enabled: boolean;
+  /** All but the on/off flags, in one spelling whatever the file's layout and order. */
+  definition: string;
+  hash: string;
+  /** An entry has either a config or a problem. */
+  config?: ServerConfig;
+  problem?: string;
+}
+
+/** Throws if the file as a whole is broken. A broken entry carries its problem. */
+export function parseManifest(text: string): ManifestEntry[] {
+  const entries = findEntries(text);
+  if (entries.size > maxEntries) {
+    throw new Failure('too_large', `it has ${entries.size} servers; the limit is ${maxEntries}.`);
+  }
+  return Array.from(entries.values(), (property) => parseEntry(text, property));
+}
+
+function parseEntry(text: string, { name, node, value }: Property): ManifestEntry {
+  const given: unknown = getNodeValue(value);
+  const { disabled, enabled, ...rest } = isRecord(given) ? given : {};
+  const definition = JSON.stringify(rest, withSortedKeys, 2);
+  const entry = {
+    name,
+    enabled: disabled !== true && enabled !== false,
+    definition: definition.slice(0, maxDefinitionChars),
+    hash: hash('sha256', definition),
+  };
+  try {
+    refuseUnreadable(name + definition);
+    return { ...entry, config: toServerConfig(given) };
+  } catch (error) {
+    return {
+      ...entry,
+      problem: `The entry ${positionOf(text, node)}: ${toFailure(error).message}`,
+    };
+  }
+}
+
+function refuseUnreadable(definition: string): void {
+  if (definition.length > maxDefinitionChars) {
+    throw new Failure('too_large', `it is longer than ${maxDefinitionChars} characters.`);
+  }
+  if (definition.includes('\uFFFD')) {
+    throw new Failure('encoding', 'it is not valid UTF-8; save the file as UTF-8.');
+  }
+}
+
+function withSortedKeys(_key: string, value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

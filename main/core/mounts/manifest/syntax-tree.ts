@@ -1,0 +1,36 @@
+import { type Node, parseTree } from 'jsonc-parser';
+import { Failure } from '../../failure.ts';
+import { parseJsonc } from '../../text/jsonc.ts';
+
+export interface Property {
+  name: string;
+  node: Node;
+  value: Node;
+}
+
+/** The entries of a manifest, where they stand in its text. Throws if it is no manifest. */
+export function findEntries(text: string): Map<string, Property> {
+  parseJsonc(text);
+  const root = parseTree(text, [], { allowTrailingComma: true });
+  const servers = propertiesOf(root).findLast(({ name }) => name === 'mcpServers')?.value;
+  const isEmpty = root?.type === 'object' && root.children?.length === 0;
+  if (servers?.type !== 'object' && !isEmpty) {
+    const where = positionOf(text, servers ?? propertiesOf(root)[0]?.node ?? root);
+    throw new Failure('invalid_manifest', `expected {"mcpServers": {NAME: entry}} ${where}.`);
+  }
+  // Of two with one name the last counts, as in any JSON reader.
+  return new Map(propertiesOf(servers).map((property) => [property.name, property]));
+}
+
+function propertiesOf(object: Node | undefined): Property[] {
+  if (object?.type !== 'object') return [];
+  return (object.children ?? []).flatMap((node) => {
+    const [key, value] = node.children ?? [];
+    return key && value ? [{ name: key.value as string, node, value }] : [];
+  });
+}
+
+export function positionOf(text: string, node: Node | undefined): string {
+  const lines = text.slice(0, node?.offset ?? 0).split(/\r\n?|\n/);
+  return `at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+}

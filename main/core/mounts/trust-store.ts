@@ -1,0 +1,73 @@
+import type { TrustState } from '../../contract/control/projects.ts';
+import { findRepositoryOfWorktree } from '../access/project.ts';
+import type { Database } from '../store/database.ts';
+import type { ManifestEntry } from './manifest/parse-manifest.ts';
+
+export type Verdict = 'trusted' | 'refused';
+
+export interface Standing {
+  trust: TrustState;
+  /** The definition that was trusted, if it is not the present one. */
+  trustedBefore?: string | undefined;
+}
+
+interface TrustRow {
+  verdict: Verdict;
+  hash: string;
+  definition: string;
+}
+
+/** What the person said about each project's entries. */
+export class TrustStore {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  /** A worktree's own answer comes before its repository's. Only the person writes user entries. */
+  standing(project: string | null, entry: ManifestEntry): Standing {
+    if (project === null) return { trust: 'trusted' };
+    const select = this.#database.sql<TrustRow>(
+      'SELECT * FROM trust WHERE project = ? AND name = ?',
+    );
+    const rows = withRepository(project).flatMap((folder) => select.all(folder, entry.name));
+    const verdict = rows.find(({ hash }) => hash === entry.hash)?.verdict;
+    if (verdict === 'trusted') return { trust: verdict };
+    const earlier = rows.find((row) => row.verdict === 'trusted' && row.hash !== entry.hash);
+    return { trust: verdict ?? (earlier ? 'changed' : 'new'), trustedBefore: earlier?.definition };
+  }
+
+  record(project: string, entry: ManifestEntry, verdict: Verdict): void {
+    const { name, hash, definition, config } = entry;
+    this.#database.transaction(() => {
+      this.#database
+        .sql('DELETE FROM trust WHERE project = ? AND name = ? AND hash = ?')
+        .run(project, name, hash);
+      this.#database
+        .sql('REPLACE INTO trust VALUES (?, ?, ?, ?, ?, ?)')
+        .run(project, name, verdict, hash, config?.transport ?? '', definition);
+    });
+  }
+
+  /** Also in the repository, or a worktree would at once inherit the trust again. */
+  forget(project: string, name: string): void {
+    const remove = this.#database.sql('DELETE FROM trust WHERE project = ? AND name = ?');
+    for (const folder of withRepository(project)) remove.run(folder, name);
+  }
+
+  forgetAddresses(project: string): void {
+    this.#database
+      .sql("DELETE FROM trust WHERE project = ? AND transport = 'http' AND verdict = 'trusted'")
+      .run(project);
+  }
+
+  projects(): string[] {
+    return this.#database.sql<string>('SELECT DISTINCT project FROM trust').pluck().all();
+  }
+}
+
+function withRepository(project: string): string[] {
+  const repository = findRepositoryOfWorktree(project);
+  return repository ? [project, repository] : [project];
+}
