@@ -115,6 +115,8 @@ export class BatchRunner {
           this.#parts.writeBehind.add(outcome);
           return outcome;
         }
+        // The history is ordered by when batches were stored.
+        await this.#parts.writeBehind.flush();
         return this.#parts.committer
           .commit(outcome, draft.changes, undoes)
           .finally(this.#parts.onCommitted);
