@@ -10,11 +10,12 @@ import { FileChanges } from './file-changes.tsx';
 import { StatusBadge } from './status-badge.tsx';
 import { UndoButton } from './undo-button.tsx';
 
-export function batchTitle({ paths, counts, isChanging }: HistoryEntry): string {
+export function batchTitle({ tool, paths, counts, isChanging }: HistoryEntry): string {
   const [first] = paths;
-  if (!first) return counted(counts.steps, 'step');
+  if (!first) return tool === 'undo' ? 'Undo' : counted(counts.steps, 'step');
   const others = (counts.changes || counts.steps) - 1;
-  return `${isChanging ? '' : 'Read '}${baseName(first)}${others > 0 ? ` and ${others} more` : ''}`;
+  const verb = tool === 'undo' ? 'Undo ' : isChanging ? '' : 'Read ';
+  return `${verb}${baseName(first)}${others > 0 ? ` and ${others} more` : ''}`;
 }
 
 export function BatchDetails({ batchRef }: { batchRef: string }): ReactNode {
