@@ -1,11 +1,10 @@
-import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import {
   CreateMessageRequestSchema,
   ElicitRequestSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import { expect, onTestFinished, test } from 'vitest';
-import { repository } from '../../../scripts/locations.ts';
 import { createClient } from '../../support/agent.ts';
 import {
   allow,
@@ -20,7 +19,7 @@ import {
 const everything = {
   command: process.execPath,
   args: [
-    path.join(repository, 'node_modules/@modelcontextprotocol/server-everything/dist/index.js'),
+    fileURLToPath(import.meta.resolve('@modelcontextprotocol/server-everything/dist/index.js')),
     'stdio',
   ],
 };
