@@ -32,7 +32,7 @@ export class ProjectServer {
     const params = given['name'] === mcpCall.name ? unwrapCall(given) : given;
     const name = String(params['name']);
     // After a restart of the host, a client calls what it listed before.
-    if (!catalog.tools.has(name)) await this.mounts.ready();
+    if (!catalog.tools.has(name)) await this.mounts.ready(name);
     const route = catalog.tools.get(name);
     if (route) return this.router.callTool(route, params, signal);
     if (!this.mounts.isConfigured) return undefined;

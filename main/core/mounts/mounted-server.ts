@@ -37,6 +37,8 @@ export class MountedServer {
   readonly tried: Promise<unknown>;
   state: ServerState = 'starting';
   problem: string | null = null;
+  /** In a row. */
+  failedStarts = 0;
   /** Set while it runs. */
   session: Session | undefined;
   readonly #parts: ServerParts;
@@ -45,7 +47,6 @@ export class MountedServer {
   #nextStart = Promise.withResolvers<Session | undefined>();
   #wanted = Promise.withResolvers<void>();
   #isStopped = false;
-  #failedStarts = 0;
 
   /** `after`: its predecessor's end, because the two may need the same port or lock. */
   constructor(name: string, launch: Launch, parts: ServerParts, after?: Promise<void>) {
@@ -130,19 +131,18 @@ export class MountedServer {
 
   #onStart(session: Session): void {
     this.session = session;
-    this.#failedStarts = 0;
+    this.failedStarts = 0;
     this.traffic.resume(session);
     this.#become('running', null);
   }
 
   #onEnd(cause: Failure): void {
-    if (!this.session) this.#failedStarts += 1;
+    if (!this.session) this.failedStarts += 1;
     this.session = undefined;
     if (this.#isStopped) return;
     this.#wanted = Promise.withResolvers();
     // A program that cannot start stays broken, but an address may come back at any time.
-    const isHopeless =
-      'program' in this.launch.destination && this.#failedStarts >= maxFailedStarts;
+    const isHopeless = 'program' in this.launch.destination && this.failedStarts >= maxFailedStarts;
     if (isHopeless) this.tools.listings = [];
     this.log.note(cause.message);
     this.#become(isHopeless ? 'failed' : 'restarting', cause.message);

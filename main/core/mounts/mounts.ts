@@ -2,7 +2,7 @@ import type { ServerSummary } from '../../contract/control/projects.ts';
 import type { Access } from '../access/access.ts';
 import type { Caller } from '../access/caller.ts';
 import type { Pause } from '../access/pause.ts';
-import { Failure } from '../failure.ts';
+import { Failure, toFailure } from '../failure.ts';
 import type { Environment } from '../process/environment.ts';
 import type { PreferenceStore } from '../store/preferences.ts';
 import { waitAtMost } from '../wait.ts';
@@ -11,6 +11,7 @@ import type { ClientLine } from './client-line.ts';
 import type { FailedServers } from './failed-servers.ts';
 import type { ManifestFile } from './manifest/manifest-file.ts';
 import { MountedServer } from './mounted-server.ts';
+import { prefixOf } from './names.ts';
 import { type Candidate, findHold, type Hold, type Launch, planLaunch } from './plan-server.ts';
 import type { StdioParts } from './session/stdio-link.ts';
 import type { TrustStore } from './trust-store.ts';
@@ -49,7 +50,7 @@ export class Mounts {
   readonly #parts: MountParts;
   readonly #stopping = new Map<string, Promise<void>>();
   #slots = new Map<string, Slot>();
-  #environment: Environment | undefined;
+  #environment: Environment | Failure | undefined;
   #isOpen = false;
   #isClosed = false;
 
@@ -97,9 +98,10 @@ export class Mounts {
     }));
   }
 
-  /** Resolves when the catalog is as fresh as a short wait can make it. */
-  async ready(): Promise<void> {
+  /** Resolves when the catalog is as fresh as a bounded wait can make it. */
+  async ready(wantedTool?: string): Promise<void> {
     await this.opened;
+    await this.#awaitStarts(wantedTool);
     const refreshing = this.servers.flatMap(({ tools }) => tools.refreshing ?? []);
     if (refreshing.length > 0) await waitAtMost(Promise.all(refreshing), refreshLimitMs);
   }
@@ -107,7 +109,7 @@ export class Mounts {
   /** Whatever must end has been told to by the time that this returns its promise. */
   async reconcile(): Promise<void> {
     if (!this.#apply()) return;
-    this.#environment = await this.#parts.launcher.environmentFor(this.caller);
+    this.#environment = await this.#parts.launcher.environmentFor(this.caller).catch(toFailure);
     this.#apply();
   }
 
@@ -128,17 +130,24 @@ export class Mounts {
   }
 
   async #open(): Promise<void> {
-    const { failedServers, preferences } = this.#parts;
     await this.reconcile();
-    const awaited = this.servers.filter(({ launch }) => !failedServers.has(launch.key));
-    if (awaited.length > 0) {
-      const limitMs = preferences.values.serverWaitSeconds * 1000;
-      await waitAtMost(Promise.all(awaited.map(({ tried }) => tried)), limitMs);
-    }
-    for (const { state, launch } of this.#isClosed ? [] : awaited) {
-      if (state === 'starting') failedServers.set(launch.key, true);
-    }
+    await this.#awaitStarts();
     this.#isOpen = true;
+  }
+
+  /** A server that failed or was late last time is waited for only by a call that is meant for it. */
+  async #awaitStarts(wantedTool = ''): Promise<void> {
+    const { failedServers, preferences } = this.#parts;
+    const starting = (): MountedServer[] =>
+      this.#isClosed ? [] : this.servers.filter(({ state }) => state === 'starting');
+    const awaited = starting().filter(
+      ({ name, launch }) => wantedTool.startsWith(prefixOf(name)) || !failedServers.has(launch.key),
+    );
+    if (awaited.length === 0) return;
+    const limitMs = preferences.values.serverWaitSeconds * 1000;
+    await waitAtMost(Promise.all(awaited.map(({ tried }) => tried)), limitMs);
+    for (const late of starting())
+      if (awaited.includes(late)) failedServers.set(late.launch.key, true);
   }
 
   /** True if a server waits for the environment, which only connections that have one pay for. */
@@ -166,22 +175,27 @@ export class Mounts {
     return [...plans.values()].includes(undefined);
   }
 
+  /** What cannot be checked does not run. */
   #plan(candidate: Candidate): Launch | Hold | undefined {
     const { trust, access } = this.#parts;
     const environment = this.#environment;
-    return (
-      findHold(candidate, trust) ??
-      (environment && planLaunch(candidate, { caller: this.caller, access, environment }))
-    );
+    try {
+      const hold = findHold(candidate, trust);
+      if (hold || !environment) return hold;
+      if (environment instanceof Failure) throw environment;
+      return planLaunch(candidate, { caller: this.caller, access, environment });
+    } catch (error) {
+      return { state: 'failed', problem: toFailure(error).message };
+    }
   }
 
   #start(name: string, plan: Launch | Hold | undefined): MountedServer | Hold {
     if (!plan) return { state: 'starting', problem: null };
     if ('state' in plan) return plan;
     if (this.#parts.pause.isOn) return paused;
-    const onChange = ({ state }: MountedServer): void => {
+    const onChange = ({ state, failedStarts }: MountedServer): void => {
       if (this.#isClosed) return;
-      if (state !== 'starting') this.#parts.failedServers.set(plan.key, state !== 'running');
+      if (state !== 'starting') this.#parts.failedServers.set(plan.key, failedStarts > 0);
       this.#publish();
     };
     const parts = { ...this.#parts, client: this.client, onChange };

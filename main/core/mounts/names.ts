@@ -16,6 +16,11 @@ export function slugOf(server: string): string {
   return `${plain.slice(0, 20) || 'server'}_${shortHash(server)}`;
 }
 
+/** How all of a server's tool names begin. A shortened one keeps the rest for the tool's own name. */
+export function prefixOf(server: string): string {
+  return `mcp__${slugOf(server).slice(0, 16)}`;
+}
+
 /**
  * Gives each offer a name of its own. All parties to a collision get a hash, so that a name never
  * passes from one tool to another, in whatever order servers come and go.
@@ -45,12 +50,10 @@ export function namePrompts<Each extends Offer>(offers: Each[]): Map<string, Eac
 }
 
 function namesFor({ server, name }: Offer): { plain: string; hashed: string } {
-  const slug = slugOf(server);
   const room = maxNameLength - hashDigits - 1;
-  // The tool's own name tells a model more than the end of a long server name does.
-  const start = `mcp__${slug.slice(0, 16)}__${plainText(name)}`.slice(0, room);
+  const start = `${prefixOf(server)}__${plainText(name)}`.slice(0, room);
   return {
-    plain: `mcp__${slug}__${name}`,
+    plain: `mcp__${slugOf(server)}__${name}`,
     hashed: `${start}_${shortHash(JSON.stringify([server, name]))}`,
   };
 }

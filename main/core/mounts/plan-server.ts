@@ -6,7 +6,6 @@ import type { Access } from '../access/access.ts';
 import { approvalCommand, quote } from '../access/approval-command.ts';
 import { type Caller, scopeOf } from '../access/caller.ts';
 import { realPathOf } from '../access/paths.ts';
-import { toFailure } from '../failure.ts';
 import type { Environment } from '../process/environment.ts';
 import type { ManifestEntry } from './manifest/parse-manifest.ts';
 import { type HttpConfig, type StdioConfig, toHttpUrl } from './manifest/server-config.ts';
@@ -57,22 +56,18 @@ export function findHold({ entry, project }: Candidate, trust: TrustStore): Hold
   return { state: 'untrusted', problem };
 }
 
-/** How to start an entry that `findHold` has passed, or why this connection cannot. */
+/** How to start an entry that `findHold` has passed, or what holds it. Throws on a bad variable. */
 export function planLaunch(candidate: Candidate, circumstances: Circumstances): Launch | Hold {
   const { entry, project } = candidate;
   const { config } = entry;
   if (!config) return { state: 'invalid', problem: entry.problem ?? null };
-  try {
-    const destination =
-      config.transport === 'http'
-        ? planAddress(config, circumstances.environment)
-        : planProgram(config, project, circumstances);
-    if ('state' in destination) return destination;
-    const { level, cwd } = 'program' in destination ? destination.program : {};
-    return { destination, key: JSON.stringify([project, entry.name, entry.hash, level, cwd]) };
-  } catch (error) {
-    return { state: 'failed', problem: toFailure(error).message };
-  }
+  const destination =
+    config.transport === 'http'
+      ? planAddress(config, circumstances.environment)
+      : planProgram(config, project, circumstances);
+  if ('state' in destination) return destination;
+  const { level, cwd } = 'program' in destination ? destination.program : {};
+  return { destination, key: JSON.stringify([project, entry.name, entry.hash, level, cwd]) };
 }
 
 function planAddress({ url, headers }: HttpConfig, environment: Environment): Destination {

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import type { Message } from '../../link/messages.ts';
+import { errorReply, type Message, rpcCodes } from '../../link/messages.ts';
 
 /** The SDK's own stream transport ends the connection on a large message, and buffers quadratically. */
 export class SocketTransport implements Transport {
@@ -17,8 +17,7 @@ export class SocketTransport implements Transport {
 
   /** A client that does not read its replies is not read from either. */
   write(message: Message | JSONRPCMessage): void {
-    if (this.#socket.writable && !this.#socket.write(`${JSON.stringify(message)}\n`))
-      this.#socket.pause();
+    if (this.#socket.writable && !this.#socket.write(lineOf(message))) this.#socket.pause();
   }
 
   start(): Promise<void> {
@@ -31,5 +30,17 @@ export class SocketTransport implements Transport {
 
   close(): Promise<void> {
     return Promise.resolve(this.#socket.destroySoon());
+  }
+}
+
+/** A mounted server can send JSON that is too deep to write again, which must not end the host. */
+function lineOf(message: Message | JSONRPCMessage): string {
+  try {
+    return `${JSON.stringify(message)}\n`;
+  } catch {
+    const { id = null, method } = message as Message;
+    return method
+      ? ''
+      : lineOf(errorReply(id, rpcCodes.internal, 'The reply is nested too deeply.'));
   }
 }

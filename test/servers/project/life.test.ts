@@ -140,8 +140,9 @@ test('a crashed server comes back, told what it was told before, and the call is
   const restarted = (await agent.call('mcp__s__echo', {})).pid;
   const [{ id: connection }] = (await world.status()).connections;
   await world.control('restartServer', { connection, name: 's' });
-  await expect.poll(async () => (await agent.call('mcp__s__echo', {})).name).toBe('echo');
-  expect([pid, restarted]).not.toContain((await agent.call('mcp__s__echo', {})).pid);
+  const latest = await agent.call('mcp__s__echo', {});
+  expect(latest.name).toBe('echo');
+  expect([pid, restarted]).not.toContain(latest.pid);
 });
 
 test('missing, dying, noisy and sloppy servers are reported, and harm no other', async () => {

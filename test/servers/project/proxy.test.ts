@@ -141,6 +141,16 @@ test('results, errors and metadata pass unchanged, also through mcp_call', async
   expect((await agent.call('mcp_call', { name: 'ops_batch' })).code).toBe('unknown_tool');
 });
 
+test('a reply that cannot be passed on is an error, and the host lives on', async () => {
+  const { agent } = await mounted(() => ({ s: fixture({ tools: ['reply', 'deep', 'echo'] }) }));
+  const { pid } = await agent.call('mcp__s__echo', {});
+  for (const reply of [{}, { result: 'text' }, { error: 'text' }]) {
+    await expect(agent.call('mcp__s__reply', reply)).rejects.toThrow('not valid JSON-RPC');
+  }
+  await expect(agent.call('mcp__s__deep', {})).rejects.toThrow('nested too deeply');
+  expect((await agent.call('mcp__s__echo', {})).pid).toBe(pid);
+});
+
 test('a cancellation reaches the server, and Pause stops and refuses proxied work', async () => {
   const { world, agent } = await mounted(({ notes }) => ({
     s: fixture({ notes, label: 's', tools: ['hang', 'echo'] }),

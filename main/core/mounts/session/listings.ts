@@ -12,6 +12,7 @@ import type { Params, Reply } from './peer.ts';
 
 const maxPages = 1000;
 const maxItems = 10_000;
+const maxDepth = 100;
 
 const kinds = {
   tools: { method: 'tools/list', schema: ToolSchema },
@@ -45,12 +46,13 @@ export async function readList(
   for (const given of await readPages(kind, (params) => ask(method, params))) {
     try {
       const listing = (kind === 'tools' ? withInputSchema(given) : given) as Listing;
+      if (isDeeperThan(maxDepth, listing)) throw new Error('It is nested too deeply.');
       validate(schema, listing);
       const { outputSchema, uri, uriTemplate, name } = listing;
       if (outputSchema) (validator ??= new AjvJsonSchemaValidator()).getValidator(outputSchema);
       listings.set(uri ?? uriTemplate ?? name, listing);
     } catch (error) {
-      const name = JSON.stringify(given?.['name']);
+      const name = typeof given?.['name'] === 'string' ? `"${given['name']}"` : 'an item';
       log(`[deckhand] Left ${name} out of ${method}: ${(error as Error).message}\n`);
     }
     await pacer.breathe();
@@ -74,6 +76,11 @@ async function readPages(
     cursor = nextCursor;
   }
   throw new Failure('too_large', `It lists over ${maxItems} ${kind}, or over ${maxPages} pages.`);
+}
+
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner));
 }
 
 /** Tools without arguments often leave out what lenient clients do not miss. */

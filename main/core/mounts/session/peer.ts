@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { toFailure } from '../../failure.ts';
 
+const internalError = -32603;
+
 export type Params = Record<string, unknown>;
 type Id = string | number;
 
@@ -76,7 +78,7 @@ export class Peer {
     if (this.#closedBy) return false;
     if (method === undefined) {
       const settle = this.#sent.get(id);
-      settle?.(error ? { error } : { result });
+      settle?.(toReply(result, error));
       return settle !== undefined;
     }
     if (id !== undefined && id !== null) void this.#answer(id, method, params);
@@ -96,7 +98,9 @@ export class Peer {
     this.#received.set(id, controller);
     const reply = await this.#handlers
       .onRequest?.(method, params, controller.signal)
-      .catch((error: unknown) => ({ error: { code: -32603, message: toFailure(error).message } }));
+      .catch((error: unknown) => ({
+        error: { code: internalError, message: toFailure(error).message },
+      }));
     this.#received.delete(id);
     if (!controller.signal.aborted) await this.#post({ jsonrpc: '2.0', id, ...reply });
   }
@@ -105,4 +109,11 @@ export class Peer {
   async #post(message: RpcMessage): Promise<void> {
     if (!this.#closedBy) await this.#handlers.send(message)?.catch(() => undefined);
   }
+}
+
+/** Clients drop a malformed reply without a word, and would wait for ever. */
+function toReply(result: unknown, error: Reply['error']): Reply {
+  if (Number.isInteger(error?.code) && typeof error?.message === 'string') return { error };
+  if (!error && typeof result === 'object' && result && !Array.isArray(result)) return { result };
+  return { error: { code: internalError, message: 'The reply was not valid JSON-RPC.' } };
 }
