@@ -12,6 +12,7 @@ import { find } from './workloads/find.ts';
 import { idle } from './workloads/idle.ts';
 import { memory } from './workloads/memory.ts';
 import { ping } from './workloads/ping.ts';
+import { proxy } from './workloads/proxy.ts';
 import { read } from './workloads/read.ts';
 import { search } from './workloads/search.ts';
 import { toolsList } from './workloads/tools-list.ts';
@@ -27,6 +28,7 @@ const WORKLOADS: Record<string, Workload> = {
   memory,
   idle,
   ping,
+  proxy,
 };
 
 const filters = process.argv.slice(2);
