@@ -12,6 +12,11 @@ const descriptions: Record<keyof Preferences, [title: string, detail: string]> =
     'Names that need the level full, one on each line. A ! makes an exception.',
   ],
   projectRootMarkers: ['Project markers', 'A folder with one of these in it is a project.'],
+  configPath: ['Manifest path', 'Where a project lists its own servers.'],
+  serverWaitSeconds: [
+    'Seconds to wait for a server',
+    'A slower one joins the list of tools later.',
+  ],
   undoDays: ['Days to keep undo data', 'Older changes can no longer be undone.'],
   undoMegabytes: ['MiB of undo data', 'Past this, the oldest goes first.'],
   resultMegabytes: ['MiB of results', 'What agents can page through, for a day at most.'],
