@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-const withoutNul = z.string().regex(/^[^\0]*$/, 'cannot hold a NUL character');
+export const withoutNul = z.string().regex(/^[^\0]*$/, 'cannot hold a NUL character');
 
 export const pathField = withoutNul.min(1).max(4096);
 export const globField = withoutNul.min(1).max(512);

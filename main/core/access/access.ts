@@ -36,6 +36,8 @@ export interface Need {
 
 /** Decides what a connection may do, and asks the person when a call needs more. */
 export class Access {
+  /** Set by the locks, which are opened later. */
+  lockObjection: ((caller: Caller, place: string) => string | undefined) | undefined;
   readonly #parts: AccessParts;
   readonly #reaches = new WeakMap<Caller, Reach>();
   #secrets: { patterns: string[]; test: (place: string) => boolean } | undefined;
@@ -81,6 +83,7 @@ export class Access {
       stateFolder: this.#parts.stateFolder,
       rootAt: (place) => this.reach(caller).rootAt(place),
       isSecret: (place) => this.#isSecret(place),
+      lockOn: (place) => this.lockObjection?.(caller, place),
     });
   }
 

@@ -12,9 +12,12 @@ export type Intent = 'look' | 'read' | 'create' | 'change';
 export type Demands = Record<string, Level>;
 
 export interface GateRules {
-  stateFolder: string;
+  /** Closed, whatever the roots say. */
+  stateFolder?: string;
   rootAt(place: string): Root | undefined;
   isSecret(place: string): boolean;
+  /** Names the lock of another connection that binds a place, if one does. */
+  lockOn?(place: string): string | undefined;
 }
 
 /** One call's way to the disk: every path that it touches is resolved and checked here. */
@@ -71,7 +74,8 @@ export class Gate {
   #objection(place: string, intent: Intent): Failure | undefined {
     const refuse = (code: string, why: string): Failure =>
       new Failure(code, `${this.show(place)} ${why}.`);
-    if (isInside(this.#rules.stateFolder, place)) {
+    const { stateFolder } = this.#rules;
+    if (stateFolder && isInside(stateFolder, place)) {
       return refuse('protected', "is in Deckhand's state folder, which tools never touch");
     }
     const writes = intent === 'create' || intent === 'change';
@@ -83,6 +87,8 @@ export class Gate {
     if (writes && isInGitFolder(place)) {
       return refuse('protected', 'is part of .git, which file tools never change; use git');
     }
+    const lock = writes && this.#rules.lockOn?.(place);
+    if (lock) return refuse('locked', `is locked: ${lock}`);
     const isSecret = (intent === 'read' || intent === 'change') && this.#rules.isSecret(place);
     if (root.level === 'full') {
       if (isSecret) this.demands[place] = 'full';
