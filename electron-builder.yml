@@ -17,11 +17,20 @@ files:
   # Binaries for other platforms. ${platform} is the one that packages, so package on the target.
   - '!node_modules/better-sqlite3/prebuilds/!(${platform}-${arch}.node)'
   - '!node_modules/@vscode/ripgrep-!(${platform}-${arch})/**'
+  - '!node_modules/@koromix/koffi-!(${platform}-${arch})/**'
+  - '!node_modules/@koromix/*/musl_*/**'
+  - '!node_modules/node-pty/prebuilds/!(${platform}-${arch})/**'
+  # Sources, manuals and debug symbols.
+  - '!node_modules/koffi/{doc,lib,vendor}/**'
+  - '!node_modules/node-pty/{node_modules,scripts,src,third_party}/**'
+  - '!node_modules/node-pty/**/*.{pdb,map,test.js}'
 
 # The OS cannot load or run a file that is inside an archive.
 asarUnpack:
   - '**/*.node'
   - node_modules/@vscode/ripgrep-*/bin/**
+  # On Windows it also starts a worker and a helper from its own scripts.
+  - node_modules/node-pty/**
 
 extraResources:
   - from: resources/bin

@@ -3,6 +3,7 @@ import type { KnipConfig } from 'knip';
 export default {
   entry: [
     'main/index.ts',
+    'main/supervisor.ts',
     'preload/index.ts',
     'renderer/main.tsx',
     '{preload,renderer}/vite.config.ts',

@@ -1,7 +1,8 @@
 import { app } from 'electron';
+import { capture } from './desktop/capture.ts';
 import { configureApp, quitWithHost, reportFailedStart } from './desktop/lifecycle.ts';
 import { loginItem } from './desktop/login-item.ts';
-import { announceRequests } from './desktop/notifications.ts';
+import { announceFailedJobs, announceRequests } from './desktop/notifications.ts';
 import { openPreferenceFile } from './desktop/preference-file.ts';
 import { createTray } from './desktop/tray.ts';
 import { showWindow } from './desktop/window.ts';
@@ -21,6 +22,7 @@ async function start(): Promise<void> {
   const elected = await becomeHost(stateFolder, {
     loginItem,
     openPreferenceFile,
+    capture,
     show,
   });
   if ('remote' in elected) {
@@ -33,6 +35,7 @@ async function start(): Promise<void> {
   createTray(host);
   if (!isBackground) show();
   announceRequests(host, show);
+  announceFailedJobs(host, show);
 }
 
 start().catch((error: unknown) => reportFailedStart(error, isBackground));

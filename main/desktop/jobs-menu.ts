@@ -1,6 +1,57 @@
 import type { Control } from '../contract/control.ts';
-import type { MenuSection } from './menu-items.ts';
+import type { JobSummary, ScreenshotAccess } from '../contract/control/commands.ts';
+import { clipAround } from '../core/text/clip.ts';
+import { confirm } from './dialogs.ts';
+import { action, type MenuItem, type MenuSection, note, separator, submenu } from './menu-items.ts';
 
-export async function jobsMenu(_control: Control): Promise<MenuSection> {
-  return { requests: [], items: [] };
+const maxTitleChars = 60;
+
+/** Running jobs, and who may take screenshots. */
+export async function jobsMenu(control: Control): Promise<MenuSection> {
+  const [jobs, clients] = await Promise.all([
+    control('listJobs', {}),
+    control('listScreenshotAccess', {}),
+  ]);
+  const {
+    requested = [],
+    granted = [],
+    refused = [],
+  } = Object.groupBy(clients, ({ state }) => state);
+  const answered = [...granted, ...refused].map((access) => answerItem(access, control));
+  return {
+    requests: requested.map(({ client }) =>
+      submenu(`${client} asks to take screenshots`, [
+        action('Allow: it sees all that is on your screens', () =>
+          control('grantScreenshots', { client }),
+        ),
+        separator,
+        action('Refuse', () => control('refuseScreenshots', { client })),
+      ]),
+    ),
+    items: [
+      ...jobs.filter((job) => job.running).map((job) => ({ id: job.id, ...jobItem(job, control) })),
+      ...(answered.length > 0 ? [submenu('Screenshots', answered)] : []),
+    ],
+  };
+}
+
+export function jobTitle({ name, command }: JobSummary): string {
+  return clipAround(name || command, 0, maxTitleChars);
+}
+
+function jobItem(job: JobSummary, control: Control): MenuItem {
+  const kill = async (): Promise<void> => {
+    const detail = 'It ends at once, with all that it started. Its log is kept.';
+    if (await confirm(`Kill ${jobTitle(job)}?`, detail, 'Kill'))
+      await control('killJob', { id: job.id });
+  };
+  return submenu(`Running: ${jobTitle(job)}`, [
+    note(`Started by ${job.client} in ${job.cwd}`),
+    action('Kill…', kill),
+  ]);
+}
+
+function answerItem({ client, state }: ScreenshotAccess, control: Control): MenuItem {
+  const text = state === 'granted' ? `Revoke for ${client}` : `Let ${client} ask again`;
+  return action(text, () => control('revokeScreenshots', { client }));
 }

@@ -1,26 +1,66 @@
 import { Notification } from 'electron';
+import type { Topic } from '../contract/control.ts';
+import { supervisorLoss } from '../contract/control/commands.ts';
 import { visibleText } from '../contract/visible-text.ts';
 import type { Host } from '../host/host.ts';
+import { jobTitle } from './jobs-menu.ts';
 
 const quietMs = 5000;
 
-/** Announces each new request. In a burst only the first is announced; the tray has them all. */
-export function announceRequests({ control, changes }: Host, onClick: () => void): void {
-  let known = new Set<string>();
+/** Sentences by the id of what each is about. */
+type News = Map<string, string>;
+
+export function announceRequests(host: Host, onClick: () => void): void {
+  announce(host, 'requests', 'An agent needs your approval', onClick, async () => {
+    const [{ requests }, clients] = await Promise.all([
+      host.control('status', {}),
+      host.control('listScreenshotAccess', {}),
+    ]);
+    const news: News = new Map();
+    for (const { id, client, level, folder } of requests) {
+      news.set(id, `${client} asks for ${level} access to ${folder ?? 'a folder'}.`);
+    }
+    for (const { client, state } of clients) {
+      if (state === 'requested') news.set(client, `${client} asks to take screenshots.`);
+    }
+    return news;
+  });
+}
+
+/** A job that somebody killed has not failed. */
+export function announceFailedJobs(host: Host, onClick: () => void): void {
+  const since = Date.now();
+  announce(host, 'jobs', 'A job failed', onClick, async () => {
+    const news: News = new Map();
+    for (const job of await host.control('listJobs', {})) {
+      if ((job.endedAt ?? 0) < since || job.exitCode === 0) continue;
+      if (job.killedBy === null) news.set(job.id, `${jobTitle(job)} exited with ${job.exitCode}.`);
+      if (job.killedBy === supervisorLoss)
+        news.set(job.id, `${jobTitle(job)} lost its supervisor.`);
+    }
+    return news;
+  });
+}
+
+/** Announces what is new after each change. Of a burst only the first is announced. */
+function announce(
+  { changes }: Host,
+  topic: Topic,
+  title: string,
+  onClick: () => void,
+  read: () => Promise<News>,
+): void {
+  let known: News = new Map();
   let quietUntil = 0;
-  async function announce(): Promise<void> {
-    const { requests } = await control('status', {});
-    const fresh = requests.find(({ id }) => !known.has(id));
-    known = new Set(requests.map(({ id }) => id));
+  async function check(): Promise<void> {
+    const news = await read();
+    const [, fresh] = news.entries().find(([id]) => !known.has(id)) ?? [];
+    known = news;
     if (!fresh || performance.now() < quietUntil) return;
     quietUntil = performance.now() + quietMs;
-    notify(
-      'An agent needs your approval',
-      `${fresh.client} asks for ${fresh.level} access to ${fresh.folder ?? 'a folder'}.`,
-      onClick,
-    );
+    notify(title, fresh, onClick);
   }
-  changes.on('requests', () => void announce());
+  changes.on(topic, () => void check().catch(console.error));
 }
 
 function notify(title: string, text: string, onClick: () => void): void {

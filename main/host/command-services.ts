@@ -1,12 +1,57 @@
+import path from 'node:path';
+import { CommandHistory } from '../core/commands/command-history.ts';
+import { CommandRunner } from '../core/commands/command-runner.ts';
+import { JobStore } from '../core/jobs/job-store.ts';
+import { Jobs } from '../core/jobs/jobs.ts';
+import { Locks } from '../core/locks/locks.ts';
 import { Launcher } from '../core/process/launch.ts';
+import { ScreenshotFolder } from '../core/screenshots/screenshot-folder.ts';
+import { ScreenshotGrants } from '../core/screenshots/screenshot-grants.ts';
+import { dayMs, hourMs } from '../core/units.ts';
+import { appFolder } from '../link/desktop-launch.ts';
+import type { ShellParts } from '../servers/shell/shell-services.ts';
 import type { CoreServices } from './core-services.ts';
 
-export interface CommandServices {
-  launcher: Launcher;
+const keptMs = 7 * dayMs;
+
+export interface CommandServices extends ShellParts {
+  history: CommandHistory;
   close(): Promise<void>;
 }
 
 export async function openCommandServices(core: CoreServices): Promise<CommandServices> {
-  const launcher = new Launcher(core.stateFolder);
-  return { launcher, close: () => launcher.close() };
+  const { stateFolder, scratchFolder, database, changes, access } = core;
+  const launcher = new Launcher(stateFolder);
+  const history = new CommandHistory(database, changes);
+  const shared = { launcher, access, history, changes };
+  const runner = new CommandRunner({ ...shared, scratchFolder });
+  const jobs = new Jobs({
+    ...shared,
+    folder: path.join(stateFolder, 'jobs'),
+    supervisorScript: path.join(appFolder, 'out', 'main', 'supervisor.cjs'),
+    store: new JobStore(database),
+  });
+  const locks = new Locks(database, changes, access);
+  access.lockObjection = (caller, place) => locks.objection(caller, place);
+  const screenshotGrants = new ScreenshotGrants(database, changes);
+  const screenshots = new ScreenshotFolder(path.join(stateFolder, 'screenshots'));
+  await jobs.open();
+
+  async function expire(): Promise<void> {
+    const before = Date.now() - keptMs;
+    history.expire(before);
+    await Promise.all([jobs.expire(before), screenshots.expire(before)]);
+  }
+  const sweep = (): void =>
+    void expire().catch((error: unknown) => console.error('Cannot clear old jobs:', error));
+  const hourly = setInterval(sweep, hourMs).unref();
+  sweep();
+
+  async function close(): Promise<void> {
+    clearInterval(hourly);
+    locks.close();
+    await Promise.all([jobs.close(), launcher.close()]);
+    history.flush();
+  }
+  return { launcher, runner, jobs, locks, screenshotGrants, screenshots, history, close };
 }

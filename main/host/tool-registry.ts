@@ -1,5 +1,6 @@
 import type { BridgePreamble, ServerName } from '../link/preamble.ts';
 import { opsServer } from '../servers/ops/ops-server.ts';
+import { shellServer } from '../servers/shell/shell-server.ts';
 import type { Tool } from '../servers/tool.ts';
 import type { Services } from './services.ts';
 
@@ -11,6 +12,7 @@ export function createToolRegistry(services: Services): ToolRegistry {
     Record<ServerName, (environment: BridgePreamble['environment']) => Tool[]>
   > = {
     ops: opsServer(services),
+    shell: shellServer({ ...services, ...services.commands, capture: services.desktop?.capture }),
   };
   return (preamble) => {
     const tools = preamble.servers.flatMap((name) => servers[name]?.(preamble.environment) ?? []);

@@ -23,6 +23,7 @@ const HOST_DOWN = ['main/host', 'main/link', 'main/servers', ...CORE_DOWN];
 const LAYERS: Record<string, Layer> = {
   'main/index.ts': { imports: ['main/desktop', ...HOST_DOWN] },
   'main/deckhand.ts': { imports: ['main/cli', 'main/bridge', ...HOST_DOWN] },
+  'main/supervisor.ts': { imports: CORE_DOWN },
   'main/desktop': { imports: HOST_DOWN },
   'main/cli': { imports: ['main/bridge', ...HOST_DOWN] },
   'main/host': { imports: HOST_DOWN },

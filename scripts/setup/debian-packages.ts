@@ -26,6 +26,10 @@ export const DESKTOP_PACKAGES: string[] = [
   'xdotool',
   'imagemagick',
   'fonts-dejavu-core',
+  // The tests of commands run these.
+  'lsof',
+  'procps',
+  'python3',
 ];
 
 /** On Debian and its kin, installs what is missing when run as root, and otherwise names it. */

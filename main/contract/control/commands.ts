@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { method, text } from './method.ts';
 
+export const supervisorLoss = 'the loss of its supervisor';
+
 /** Times are in milliseconds since 1970. */
 export interface JobSummary {
   id: string;
@@ -14,7 +16,7 @@ export interface JobSummary {
   running: boolean;
   /** Null while it runs, and -1 if it was killed or its supervisor died. */
   exitCode: number | null;
-  /** A client's name, or "the user", "revoked access" or "the loss of its supervisor". */
+  /** A client's name, or a cause such as "the user", "revoked access" or `supervisorLoss`. */
   killedBy: string | null;
   startedAt: number;
   endedAt: number | null;

@@ -3,7 +3,7 @@ import { type Codec, codecFor } from '../text/codec.ts';
 import { countNewlines } from '../text/newlines.ts';
 import { type Replacement, replaceText } from '../text/replace.ts';
 import type { Draft } from './draft.ts';
-import { type Entry, fileEntry, maxChangeBytes, type Permissions, refuseOver } from './entry.ts';
+import { type Entry, type FileEntry, fileEntry, maxChangeBytes, refuseOver } from './entry.ts';
 import { notAFile } from './read-file.ts';
 
 export interface Written {
@@ -20,12 +20,38 @@ export async function writeText(
   content: string,
   encoding: string | undefined,
 ): Promise<Written> {
-  const current = await draft.entryToChange(place);
-  if (current.kind === 'folder') throw notAFile(place, true);
-  const file = current.kind === 'file' ? current : undefined;
+  const file = await fileOrNone(draft, place);
   const codec = codecFor(file?.bytes, encoding);
   const text = codec.hasMark ? content.replace(/^\uFEFF/, '') : content;
-  return putText(draft, place, text, codec, file ?? {});
+  return putText(draft, place, text, codec);
+}
+
+/** The bytes that are there stay as they are, and the content takes their encoding. */
+export async function appendText(
+  draft: Draft,
+  place: string,
+  content: string,
+  encoding: string | undefined,
+): Promise<Omit<Written, 'count'>> {
+  const before = (await fileOrNone(draft, place))?.bytes ?? Buffer.alloc(0);
+  const codec = codecFor(before, encoding);
+  const markLength = before.length > 0 ? codec.encode('').length : 0;
+  return writeBytes(
+    draft,
+    place,
+    Buffer.concat([before, codec.encode(content).subarray(markLength)]),
+  );
+}
+
+export async function writeBytes(
+  draft: Draft,
+  place: string,
+  bytes: Buffer,
+): Promise<Omit<Written, 'count'>> {
+  refuseOver(maxChangeBytes, bytes.length, `The new ${draft.gate.show(place)}`);
+  const entry = await fileEntry(bytes, (await fileOrNone(draft, place)) ?? {});
+  await draft.put(place, entry);
+  return { sha256: entry.sha256, bytes: bytes.length };
 }
 
 export async function replaceInFile(
@@ -39,7 +65,7 @@ export async function replaceInFile(
   const given = replacement.pattern + replacement.replacement;
   const { text, codec } = codecFor(file.bytes, encoding).openForEdit(file.bytes, given);
   const { edited, replacements } = await replaceText(text, replacement);
-  return { ...(await putText(draft, place, edited, codec, file)), replacements };
+  return { ...(await putText(draft, place, edited, codec)), replacements };
 }
 
 /** `expected` is the hash that the agent last saw; none means that it saw no file. */
@@ -61,11 +87,13 @@ async function putText(
   place: string,
   text: string,
   codec: Pick<Codec, 'encode'>,
-  permissions: Permissions,
 ): Promise<Written> {
-  const bytes = codec.encode(text);
-  refuseOver(maxChangeBytes, bytes.length, `The new ${draft.gate.show(place)}`);
-  const entry = await fileEntry(bytes, permissions);
-  await draft.put(place, entry);
-  return { sha256: entry.sha256, count: countNewlines(text), bytes: bytes.length };
+  const { sha256, bytes } = await writeBytes(draft, place, codec.encode(text));
+  return { sha256, count: countNewlines(text), bytes };
+}
+
+async function fileOrNone(draft: Draft, place: string): Promise<FileEntry | undefined> {
+  const current = await draft.entryToChange(place);
+  if (current.kind === 'folder') throw notAFile(place, true);
+  return current.kind === 'file' ? current : undefined;
 }

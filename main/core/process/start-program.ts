@@ -17,7 +17,7 @@ export interface Program {
   isVerbatim?: boolean | undefined;
 }
 
-export type Streams = [stdin: 'pipe' | 'ignore', stdout: 'pipe', stderr: 'pipe'];
+export type Streams = [stdin: 'pipe' | 'ignore', stdout: 'pipe' | number, stderr: 'pipe' | number];
 
 export interface Exit {
   /** After a signal, 128 plus its number, as shells report it. */

@@ -13,7 +13,7 @@ export async function findFiles(area: SearchArea, limit: number): Promise<Found<
   const first = new FirstHits<Hit>(limit);
   const skipped = await walkArea(area, ({ rootIndex, folder, args, accepts }) => {
     let rest = '';
-    return runRipgrep(folder, [...args, '--files'], area.signal, (output) => {
+    return runRipgrep(folder, ['--files', ...args], area.signal, (output) => {
       const names = (rest + output).split('\0');
       rest = names.pop() ?? '';
       for (const name of names) {

@@ -10,7 +10,10 @@ import { type SearchArea, type Walk, walkArea } from './search-area.ts';
 
 /** Ripgrep leaves longer lines out, which bounds its output. Those that matter are read again. */
 const maxPrintedBytes = 1000;
-const maxShownChars = 240;
+export const maxShownChars = 240;
+
+/** The end of the output that holds the count of `--stats`. */
+const statsChars = 200;
 
 export interface LineQuery {
   /** Several must be literals. Each gets its own `limit` of hits. */
@@ -18,6 +21,7 @@ export interface LineQuery {
   isRegex: boolean;
   isCaseSensitive: boolean;
   limit: number;
+  countsFiles?: boolean;
 }
 
 export interface LineHit extends Hit {
@@ -35,7 +39,10 @@ interface Term {
 }
 
 /** Finds all the patterns in one pass over the tree. Their hits take turns. */
-export async function findLines(area: SearchArea, query: LineQuery): Promise<Found<LineHit>> {
+export async function findLines(
+  area: SearchArea,
+  query: LineQuery,
+): Promise<Found<LineHit> & { filesSearched: number }> {
   const search = new LineSearch(area, query);
   const skipped = await walkArea(area, (walk) => search.walk(walk));
   skipped.push(...(await search.readLongLines()));
@@ -43,11 +50,14 @@ export async function findLines(area: SearchArea, query: LineQuery): Promise<Fou
   const found = search.terms.map((term) => term.first.finish());
   const ranks = Array.from({ length: query.limit }, (_, rank) => rank);
   const hits = ranks.flatMap((rank) => found.flatMap((each) => each.hits[rank] ?? []));
-  return { hits, isTruncated: found.some((each) => each.isTruncated), skipped };
+  const isTruncated = found.some((each) => each.isTruncated);
+  return { hits, isTruncated, skipped, filesSearched: search.filesSearched };
 }
 
 class LineSearch {
   readonly terms: Term[];
+  /** Known only if the query counts files. */
+  filesSearched = 0;
   readonly #area: SearchArea;
   readonly #query: LineQuery;
   readonly #longLines: Candidate[] = [];
@@ -84,12 +94,17 @@ class LineSearch {
         held = held.filter((candidate) => candidate.file !== file);
       },
     });
+    let ending = '';
     const skipped = await runRipgrep(
       folder,
-      [...args, ...matchArguments(this.#query)],
+      [...matchArguments(this.#query), ...args],
       this.#area.signal,
-      parse,
+      (output) => {
+        ending = (ending + output.slice(-statsChars)).slice(-statsChars);
+        parse(output);
+      },
     );
+    this.filesSearched += Number(/^(\d+) files searched$/m.exec(ending)?.[1] ?? 0);
     takeHeld();
     return skipped;
   }
@@ -132,11 +147,13 @@ class LineSearch {
   }
 }
 
-function matchArguments({ patterns, isRegex, isCaseSensitive, limit }: LineQuery): string[] {
+function matchArguments(query: LineQuery): string[] {
+  const { patterns, isRegex, isCaseSensitive, limit, countsFiles } = query;
   return [
     '--line-number',
     '--column',
     '--no-heading',
+    ...(countsFiles ? ['--stats'] : []),
     `--max-columns=${maxPrintedBytes}`,
     isCaseSensitive ? '--case-sensitive' : '--ignore-case',
     ...(isRegex ? ['--engine=auto', '--crlf'] : ['--fixed-strings']),

@@ -1,5 +1,9 @@
 import type { Chunks } from '../files/read-file.ts';
 import { scanText } from '../text/scan-text.ts';
+import { mebibyte } from '../units.ts';
+
+/** A log can be one endless line, which must not fill the memory. */
+const maxLineChars = 32 * mebibyte;
 
 /** Hands over the lines whose numbers are keys of `wanted`, without their endings. */
 export async function readLines<Value>(
@@ -19,11 +23,12 @@ export async function readLines<Value>(
   await scanText(chunks, { signal }, (text) => {
     for (let start = 0; start < text.length;) {
       const end = text.indexOf('\n', start);
-      if (wanted.has(line)) held += text.slice(start, end === -1 ? undefined : end);
+      if (wanted.has(line) && held.length < maxLineChars)
+        held += text.slice(start, end === -1 ? undefined : end);
       if (end === -1) return;
       endLine();
       start = end + 1;
     }
   });
-  endLine();
+  if (held !== '') endLine();
 }

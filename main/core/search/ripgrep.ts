@@ -7,7 +7,7 @@ const maxComplaintChars = 4096;
 
 let binary: Promise<string> | undefined;
 
-/** Runs ripgrep in `folder`. Returns its complaints about files that it could not search. */
+/** Runs ripgrep in `folder`, with `args` that end in what to search. Returns its complaints about files that it could not search. */
 export async function runRipgrep(
   folder: string,
   args: string[],
@@ -18,7 +18,7 @@ export async function runRipgrep(
   binary ??= import('@vscode/ripgrep').then(({ rgPath }) =>
     rgPath.replace(/\.asar(?=[\\/]node_modules)/, '.asar.unpacked'),
   );
-  const child = spawn(await binary, [...args, '--', '.'], {
+  const child = spawn(await binary, args, {
     cwd: folder,
     env: {},
     stdio: ['ignore', 'pipe', 'pipe'],

@@ -14,6 +14,8 @@ export interface SearchArea {
   skipped: string[];
   glob: string | undefined;
   includeIgnored: boolean;
+  /** Narrows the walk by more of ripgrep's arguments, or to one file in the root. */
+  scope?: { args: string[]; file?: string };
   /** A private folder for copies of drafted files. */
   scratchFolder: string;
   signal: AbortSignal;
@@ -32,7 +34,7 @@ export async function walkArea(
   area: SearchArea,
   visit: (walk: Walk) => Promise<string[]>,
 ): Promise<string[]> {
-  const { draft, roots, includeIgnored } = area;
+  const { draft, roots, includeIgnored, scope } = area;
   const glob = parseGlob(area.glob);
   const complaints = [...area.skipped];
 
@@ -47,7 +49,13 @@ export async function walkArea(
         const isCoveredEarlier = roots.findIndex((each) => isInside(each, place)) < rootIndex;
         return !isCoveredEarlier && draft.gate.allows(place, 'read');
       };
-      const args = walkArguments(folder, glob, includeIgnored);
+      const target = scope?.file ? `./${scope.file}` : '.';
+      const args = [
+        ...walkArguments(folder, glob, includeIgnored),
+        ...(scope?.args ?? []),
+        '--',
+        target,
+      ];
       const skipped = await visit({ rootIndex, folder, args, accepts });
       // That a secret file made a pattern fail would tell something of its content.
       complaints.push(

@@ -1,0 +1,139 @@
+import { connect, type Socket } from 'node:net';
+import type { Level } from '../../contract/access.ts';
+import { type JobSummary, supervisorLoss } from '../../contract/control/commands.ts';
+import type { Caller } from '../access/caller.ts';
+import { Failure } from '../failure.ts';
+import { endTrees } from '../process/end-trees.ts';
+import { waitAtMost } from '../wait.ts';
+import { type Ending, type JobFiles, jobFiles, publish, readPublished } from './job-files.ts';
+import { JobText } from './job-text.ts';
+import { type Accepted, type Order, receive, send } from './protocol.ts';
+
+const killLimitMs = 10_000;
+
+export interface JobRecord
+  extends Accepted, Pick<JobSummary, 'id' | 'name' | 'command' | 'cwd' | 'shell' | 'pty'> {
+  /** Without its environment. It tells whether the job's access still stands. */
+  starter: Caller;
+  level: Level;
+  mark: string;
+  ending?: Ending;
+}
+
+/** The host's view of one job. Its supervisor does the work, and tells of each change. */
+export class Job {
+  readonly record: JobRecord;
+  readonly files: JobFiles;
+  /** Why the logs are not whole, if they are not. */
+  problem: string | undefined;
+  readonly #ended = Promise.withResolvers<true>();
+  #changed = Promise.withResolvers<true>();
+  #socket: Socket | undefined;
+
+  constructor(record: JobRecord, folder: string) {
+    this.record = record;
+    this.files = jobFiles(folder, record.pty);
+    if (record.ending) this.#end(record.ending);
+  }
+
+  get isRunning(): boolean {
+    return this.record.ending === undefined;
+  }
+
+  get ended(): Promise<true> {
+    return this.#ended.promise;
+  }
+
+  /** Settles at the next output, or at the end. */
+  get changed(): Promise<true> {
+    return this.#changed.promise;
+  }
+
+  get summary(): JobSummary {
+    const { id, name, command, cwd, shell, pty, starter, root, ending } = this.record;
+    const { exitCode = null, killedBy = null, endedAt = null } = ending ?? {};
+    const { client } = starter;
+    const running = this.isRunning;
+    return {
+      id,
+      name,
+      command,
+      cwd,
+      shell,
+      client,
+      pty,
+      ...root,
+      running,
+      exitCode,
+      killedBy,
+      endedAt,
+    };
+  }
+
+  text(): JobText {
+    return new JobText(this.files.combined, this.record.pty ? this.files.screen : undefined);
+  }
+
+  /** Resolves once it is known whether the job still runs. */
+  async attach(): Promise<void> {
+    const socket = (this.#socket = connect(this.record.address));
+    receive(socket, ({ ending, problem }) => {
+      this.problem ??= problem;
+      if (ending) this.#end(ending);
+      else this.#announce();
+    });
+    socket.once('close', () => void (this.#socket && this.isRunning && this.#settleAlone()));
+    await Promise.race([new Promise((resolve) => socket.once('connect', resolve)), this.ended]);
+  }
+
+  detach(): void {
+    const socket = this.#socket;
+    this.#socket = undefined;
+    socket?.destroySoon();
+  }
+
+  /** Types into the terminal, or resizes it. */
+  tell(order: Order): void {
+    const { id, pty } = this.record;
+    if (!this.isRunning) throw new Failure('ended', `The job ${id} has ended.`);
+    if (!pty) {
+      throw new Failure(
+        'unsupported',
+        `The job ${id} has no terminal. To type into a job, start it with pty: true.`,
+      );
+    }
+    if (this.#socket) send(this.#socket, order);
+  }
+
+  /** False if it had ended already. */
+  async kill(killedBy: string): Promise<boolean> {
+    if (!this.isRunning || !this.#socket) return false;
+    send(this.#socket, { killedBy });
+    if (!(await waitAtMost(this.ended, killLimitMs))) await this.#settleAlone(killedBy);
+    return this.record.ending?.killedBy !== null;
+  }
+
+  /** The supervisor is gone. Either it left the exit marker, or the job has nobody to mind it. */
+  async #settleAlone(killedBy = supervisorLoss): Promise<void> {
+    const marked = readPublished(this.files.exit) as Ending | undefined;
+    if (marked) return this.#end(marked);
+    const { mark, root } = this.record;
+    await endTrees([{ mark, root, exitedAt: root.startedAt }]);
+    const ending = { exitCode: -1, endedAt: Date.now(), killedBy };
+    publish(this.files.exit, ending);
+    this.#end(ending);
+  }
+
+  #end(ending: Ending): void {
+    this.record.ending ??= ending;
+    this.problem ??= ending.problem;
+    this.#ended.resolve(true);
+    this.#announce();
+    this.detach();
+  }
+
+  #announce(): void {
+    this.#changed.resolve(true);
+    this.#changed = Promise.withResolvers();
+  }
+}

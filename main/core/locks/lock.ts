@@ -1,0 +1,43 @@
+import path from 'node:path';
+import type { Caller } from '../access/caller.ts';
+import { isInside, lineage, shownPath } from '../access/paths.ts';
+import { Failure } from '../failure.ts';
+import { parseGlob } from '../search/glob.ts';
+
+export interface LockWish {
+  name: string;
+  holder: Caller;
+  note: string | null;
+  /** Makes it binding: globs from `folder`, where other connections' file tools cannot write. */
+  binding?: { folder: string; paths: string[] } | undefined;
+}
+
+export interface Lock extends LockWish {
+  token: string;
+  acquiredAt: number;
+}
+
+/** Returns a test for the places that a lock binds. A glob that names a folder binds all in it. */
+export function bindingTest({ binding }: LockWish): (place: string) => boolean {
+  if (!binding) return () => false;
+  const { folder, paths } = binding;
+  const globs = paths.map((source) => {
+    if (!source.startsWith('!') && !isInside(folder, path.normalize(source)))
+      return parseGlob(source);
+    throw new Failure(
+      'invalid_arguments',
+      `paths: "${source}" must be a glob relative to ${folder}, without "!".`,
+    );
+  });
+  return (place) =>
+    lineage(place).some(
+      (each) =>
+        isInside(folder, each) && globs.some((glob) => glob.matches(shownPath(folder, each))),
+    );
+}
+
+export function describeHolder({ name, holder, note, acquiredAt }: Lock): string {
+  const seconds = Math.round((Date.now() - acquiredAt) / 1000);
+  const remark = note ? `, with the note "${note}"` : '';
+  return `"${name}" has been held for ${seconds} s by ${holder.client} (pid ${holder.pid})${remark}`;
+}

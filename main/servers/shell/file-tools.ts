@@ -1,0 +1,108 @@
+import path from 'node:path';
+import { z } from 'zod';
+import type { RowData } from '../../core/batches/batch.ts';
+import { Failure } from '../../core/failure.ts';
+import type { Draft } from '../../core/files/draft.ts';
+import { appendText, replaceInFile, writeText } from '../../core/files/edit-file.ts';
+import { flagField, keyField, pathField } from '../fields.ts';
+import { defineTool, jsonResult, type Tool, type ToolResult } from '../tool.ts';
+import { enterFile, type FileGrant } from './enter.ts';
+import { runOneStep } from './run-one-step.ts';
+import type { ShellServices } from './shell-services.ts';
+
+const commonFields = { encoding: z.string().optional(), idempotency_key: keyField.optional() };
+
+export function fileTools(services: ShellServices): Tool[] {
+  async function change(
+    request: { tool: string; args: { idempotency_key?: string | undefined }; signal: AbortSignal },
+    grant: FileGrant,
+    work: (draft: Draft) => Promise<RowData>,
+  ): Promise<ToolResult> {
+    const { tool, args, signal } = request;
+    const shown = grant.gate.show(grant.place);
+    const { batch, rows, replay } = await runOneStep(
+      services,
+      grant,
+      {
+        tool,
+        args,
+        isChanging: true,
+        run: async ({ draft }) => ({ rows: [{ path: shown, ...(await work(draft)) }] }),
+      },
+      signal,
+    );
+    const { step_id: _id, operation: _operation, state: _state, ...fields } = rows[0] ?? {};
+    return jsonResult({
+      ...fields,
+      path: grant.place,
+      details_ref: batch.ref,
+      deduplicated: replay && true,
+    });
+  }
+
+  const writeFile = defineTool({
+    name: 'write_file',
+    description: 'Write or append to a file (absolute path). Undoable.',
+    annotations: { openWorldHint: false },
+    input: z.strictObject({
+      path: pathField,
+      content: z.string(),
+      append: flagField,
+      create_dirs: z.boolean().default(true),
+      ...commonFields,
+    }),
+    access: (args, call) => enterFile(services, args.path, 'write', call),
+    run: (args, grant, { signal }) =>
+      change({ tool: 'write_file', args, signal }, grant, async (draft) => {
+        const { place } = grant;
+        const folder = path.dirname(place);
+        const before = await draft.entryToChange(place);
+        if (!args.create_dirs && before.kind === 'absent' && draft.kindOf(folder) === 'absent') {
+          throw new Failure(
+            'not_found',
+            `The folder ${folder} does not exist, and create_dirs is false.`,
+          );
+        }
+        const kept = args.append && before.kind === 'file' ? before.bytes.length : 0;
+        const { bytes } = await (args.append ? appendText : writeText)(
+          draft,
+          place,
+          args.content,
+          args.encoding,
+        );
+        return {
+          bytes_written: bytes - kept,
+          created: before.kind === 'absent',
+          appended: args.append,
+        };
+      }),
+  });
+
+  const editFile = defineTool({
+    name: 'edit_file',
+    description:
+      'Replace exact text in a file (absolute path). It must occur once unless replace_all.',
+    annotations: { openWorldHint: false },
+    input: z.strictObject({
+      path: pathField,
+      old_text: z.string().min(1),
+      new_text: z.string(),
+      replace_all: flagField,
+      ...commonFields,
+    }),
+    access: (args, call) => enterFile(services, args.path, 'write', call),
+    run: (args, grant, { signal }) =>
+      change({ tool: 'edit_file', args, signal }, grant, async (draft) => {
+        const count = args.replace_all ? 'all' : 1;
+        const edit = {
+          pattern: args.old_text,
+          replacement: args.new_text,
+          count,
+          wholeWord: false,
+        } as const;
+        const { replacements } = await replaceInFile(draft, grant.place, edit, args.encoding);
+        return { replacements };
+      }),
+  });
+  return [writeFile, editFile];
+}

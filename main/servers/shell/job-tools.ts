@@ -1,0 +1,187 @@
+import { z } from 'zod';
+import { defaultShell, invokeShell } from '../../core/commands/interpreters.ts';
+import { toFailure } from '../../core/failure.ts';
+import type { Job } from '../../core/jobs/job.ts';
+import { waitForJob, waitForQuiet } from '../../core/jobs/wait-for-job.ts';
+import { clipAround } from '../../core/text/clip.ts';
+import { boundedInteger, flagField } from '../fields.ts';
+import { type Call, defineTool, failureResult, jsonResult, type Tool } from '../tool.ts';
+import { enterForCommand } from './enter.ts';
+import { fitItems } from './fit-result.ts';
+import { checkCursor, jobIdentity, jobStatus, type TailWish } from './job-status.ts';
+import { commandFields, maxWaitMs, waitField } from './shell-fields.ts';
+import type { ShellServices } from './shell-services.ts';
+
+const defaultWaitMs = 10_000;
+const defaultTailLines = 40;
+const maxTailLines = 1000;
+const maxListedCommandChars = 200;
+
+const idFields = { job_id: z.string().min(1).max(64) };
+const tailFields = {
+  tail_lines: boundedInteger(defaultTailLines, maxTailLines, 0),
+  cursor: z.int().min(0).optional(),
+};
+const patternField = z
+  .string()
+  .min(1)
+  .max(4096)
+  .transform((source, context) => {
+    try {
+      return new RegExp(source, 'm');
+    } catch (error) {
+      context.addIssue((error as Error).message);
+      return z.NEVER;
+    }
+  })
+  .optional();
+const waitFields = { wait_for: patternField, wait_ms: waitField.optional() };
+
+export function jobTools(services: ShellServices): Tool[] {
+  const { jobs } = services;
+  const access = async (
+    args: { job_id: string; cursor?: number | undefined },
+    { caller }: Call,
+  ): Promise<Job> => {
+    const job = jobs.get(args.job_id, caller);
+    checkCursor(job, args.cursor);
+    return job;
+  };
+
+  async function waitAndShow(
+    job: Job,
+    wish: TailWish & { wait_for?: RegExp | undefined },
+    limitMs: number,
+    { caller, signal }: Call,
+  ): Promise<object> {
+    const { wait_for: pattern, cursor = 0 } = wish;
+    const end = await waitForJob(job, { limitMs, pattern, cursor }, signal);
+    // The person may have withdrawn the access during the wait.
+    jobs.get(job.record.id, caller);
+    return {
+      ...jobStatus(job, wish),
+      timed_out: end === 'timed_out',
+      matched: pattern && end === 'matched',
+    };
+  }
+
+  const start = defineTool({
+    name: 'job_start',
+    description:
+      'Start a background command that outlives this session. pty: it can take job_input. wait_for: output regex to wait for.',
+    annotations: { destructiveHint: true },
+    input: z.strictObject({
+      ...commandFields,
+      name: z.string().max(200).optional(),
+      pty: flagField,
+      ...waitFields,
+    }),
+    access: ({ cwd }, call) => enterForCommand(services, cwd, call),
+    async run({ command, shell = defaultShell, name = null, pty, wait_for, wait_ms }, grant, call) {
+      call.signal.throwIfAborted();
+      const invocation = invokeShell(shell, command, grant.environment, grant.cwd);
+      const job = await jobs.start({ ...grant, ...invocation }, { name, command, shell, pty });
+      const { stdout, stderr, combined, exit } = job.files;
+      const { id, pid } = job.summary;
+      const started = {
+        job_id: id,
+        pid,
+        name,
+        log_paths: { stdout, stderr, combined },
+        exit_marker: exit,
+      };
+      if (!wait_for && wait_ms === undefined) return jsonResult(started);
+      return waitAndShow(
+        job,
+        { tail_lines: defaultTailLines, wait_for },
+        wait_ms ?? defaultWaitMs,
+        call,
+      ).then(
+        (status) => jsonResult({ ...started, ...status }),
+        // The job runs on, so its id must not be lost with the wait.
+        (error: unknown) => failureResult(toFailure(error), started),
+      );
+    },
+  });
+
+  const status = defineTool({
+    name: 'job_status',
+    description: "A job's state and last output. Pass back cursor to get only what is new.",
+    annotations: { readOnlyHint: true },
+    input: z.strictObject({ ...idFields, ...tailFields }),
+    access,
+    run: (args, job) => jsonResult(jobStatus(job, args)),
+  });
+
+  const wait = defineTool({
+    name: 'job_wait',
+    description: 'Wait until a job ends, or its output after cursor matches wait_for.',
+    annotations: { readOnlyHint: true },
+    input: z.strictObject({
+      ...idFields,
+      timeout_ms: boundedInteger(60_000, maxWaitMs, 0),
+      wait_for: patternField,
+      ...tailFields,
+    }),
+    access,
+    run: async (args, job, call) => jsonResult(await waitAndShow(job, args, args.timeout_ms, call)),
+  });
+
+  const input = defineTool({
+    name: 'job_input',
+    description:
+      'Type into a pty job (\\r is Enter, \\u0003 Ctrl-C) and get the output that follows.',
+    annotations: { destructiveHint: true },
+    input: z.strictObject({ ...idFields, text: z.string().min(1).max(65_536), ...waitFields }),
+    access,
+    async run({ text, wait_for, wait_ms }, job, call) {
+      const wish = { tail_lines: maxTailLines, cursor: job.text().cursor, wait_for };
+      job.tell({ input: text });
+      if (wait_for || wait_ms !== undefined) {
+        return jsonResult(await waitAndShow(job, wish, wait_ms ?? defaultWaitMs, call));
+      }
+      const isQuiet = await waitForQuiet(job, defaultWaitMs, call.signal);
+      return jsonResult({ ...(await waitAndShow(job, wish, 0, call)), timed_out: !isQuiet });
+    },
+  });
+
+  const kill = defineTool({
+    name: 'job_kill',
+    description: 'Kill a job and its children.',
+    annotations: { idempotentHint: true },
+    input: z.strictObject(idFields),
+    access,
+    async run({ job_id }, job, { caller }) {
+      const killed = await job.kill(caller.client);
+      const { running, exitCode } = job.summary;
+      return jsonResult({ job_id, killed, running, exit_code: exitCode });
+    },
+  });
+
+  const list = defineTool({
+    name: 'job_list',
+    description: 'List jobs, newest first.',
+    annotations: { readOnlyHint: true },
+    input: z.strictObject({}),
+    access: async (_args, { caller }) => jobs.list(caller),
+    run(_args, reached) {
+      const rowOf = (job: Job): object => {
+        const { command, cwd, client } = job.summary;
+        return {
+          ...jobIdentity(job),
+          command: clipAround(command, 0, maxListedCommandChars),
+          cwd,
+          client,
+        };
+      };
+      // When not all fit, finished jobs make way for running ones.
+      const byWorth = reached.toSorted(
+        (left, right) => Number(right.isRunning) - Number(left.isRunning),
+      );
+      const shown = new Set(byWorth.slice(0, fitItems(byWorth.map(rowOf)).length));
+      const rows = reached.filter((job) => shown.has(job)).map(rowOf);
+      return jsonResult({ jobs: rows, truncated: rows.length < reached.length || undefined });
+    },
+  });
+  return [start, status, wait, input, kill, list];
+}

@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { Failure } from '../../core/failure.ts';
+import { writeBytes } from '../../core/files/edit-file.ts';
+import { waitAtMost } from '../../core/wait.ts';
+import { pathField } from '../fields.ts';
+import { defineTool, jsonResult, type Tool } from '../tool.ts';
+import { enterFile, type FileGrant } from './enter.ts';
+import { runOneStep } from './run-one-step.ts';
+import type { ShellServices } from './shell-services.ts';
+
+const captureLimitMs = 30_000;
+
+const input = z
+  .strictObject({
+    target: z.enum(['screen', 'window']).optional(),
+    window_title: z.string().min(1).max(500).optional(),
+    output_path: pathField.regex(/\.png$/i, 'must end in .png').optional(),
+  })
+  .refine(
+    (args) => args.target !== 'window' || args.window_title,
+    'target "window" needs a window_title',
+  );
+
+export function screenshotTool(services: ShellServices): Tool {
+  const { capture, screenshotGrants, screenshots } = services;
+
+  async function save(
+    png: Buffer,
+    output: FileGrant | undefined,
+    signal: AbortSignal,
+  ): Promise<string> {
+    if (!output) return screenshots.save(png);
+    const { gate, place } = output;
+    await runOneStep(
+      services,
+      output,
+      {
+        tool: 'screenshot',
+        args: {},
+        isChanging: true,
+        run: async ({ draft }) => ({
+          rows: [{ path: gate.show(place), ...(await writeBytes(draft, place, png)) }],
+        }),
+      },
+      signal,
+    );
+    return place;
+  }
+
+  return defineTool({
+    name: 'screenshot',
+    description:
+      'Capture the screen, or a window by part of its title. output_path: absolute .png.',
+    annotations: { openWorldHint: false },
+    input,
+    async access({ output_path: file }, call) {
+      if (!capture) {
+        throw new Failure(
+          'unsupported',
+          'Deckhand is running without a desktop, so it cannot take screenshots. Ask the user to open the app, with `deckhand`, on a machine with a display.',
+        );
+      }
+      const output =
+        file === undefined ? undefined : await enterFile(services, file, 'write', call);
+      await screenshotGrants.require(call.caller.client, call.signal);
+      return { output, take: capture };
+    },
+    async run(
+      { window_title: wanted, target = wanted ? 'window' : 'screen' },
+      { output, take },
+      { caller, signal },
+    ) {
+      const picture = await waitAtMost(
+        take(target === 'window' ? wanted : undefined),
+        captureLimitMs,
+        signal,
+      );
+      if (!picture) {
+        throw new Failure(
+          'timeout',
+          'The system gave no picture. Ask the user to answer its dialog about sharing the screen.',
+        );
+      }
+      screenshotGrants.confirm(caller.client);
+      const { png, width, height, title, preview } = picture;
+      const path = await save(png, output, signal);
+      const { content } = jsonResult({ path, width, height, target, window_title: title });
+      return {
+        content: [
+          ...content,
+          { type: 'image', data: preview.toString('base64'), mimeType: 'image/jpeg' },
+        ],
+      };
+    },
+  });
+}
