@@ -125,3 +125,19 @@ test('`deckhand history` and `deckhand undo`, with control characters made visib
   expect((await world.cli('undo', ref)).stdout).toContain('Restored a');
   expect(readText(project, 'a')).toBe('\told\r\n');
 });
+
+test('`deckhand history` shows commands among the batches, newest first', async () => {
+  const { world, agent, change } = await start({}, 'full');
+  const ref = await change([write('a', '')]);
+  await agent.call('shell_run', { command: 'exit 3' });
+  const items = async (...flags) =>
+    JSON.parse((await world.cli('history', '--json', ...flags)).stdout);
+  await expect
+    .poll(() => items())
+    .toMatchObject([
+      { kind: 'command', command: 'exit 3', exitCode: 3 },
+      { kind: 'batch', ref },
+    ]);
+  expect(await items('--search', 'exit')).toHaveLength(1);
+  expect((await world.cli('history')).stdout).toMatch(/test-agent +exit 3 +\$ exit 3/);
+});
