@@ -45,12 +45,23 @@ test('unmounting ends the whole tree, and so does a new host after a killed one'
   await expect.poll(tree).toEqual([]);
 });
 
+// One test, so that the connections fill the time that the call takes.
 test(
-  '200 connections, killed and hasty ones among them, leave no process',
+  'a call reports progress for 90 s and completes, while 200 connections leave no process',
   { timeout: 300_000 },
   async () => {
     const world = mountWorld();
     await allow(world, { s: fixture({ notes: world.notes, stays: true }) });
+    const other = world.makeProject('other');
+    await allow(world, { s: fixture({ tools: ['slow'] }) }, other);
+    const reports = [];
+    const options = { onprogress: (report) => reports.push(report), resetTimeoutOnProgress: true };
+    const long = (await world.connect({ cwd: other })).call(
+      'mcp__s__slow',
+      { seconds: 90 },
+      options,
+    );
+
     const answered = [];
     async function visit(index) {
       const bridge = rawBridge(world);
@@ -68,7 +79,12 @@ test(
       await Promise.all([0, 1, 2, 3].map((lane) => visit(index + lane)));
     expect(answered).toEqual(Array(160).fill('echo'));
     await expect.poll(() => processesWith(world.notes)).toEqual([]);
-    expect((await world.status()).connections).toEqual([]);
+    expect((await world.status()).connections).toMatchObject([{ project: other }]);
+
+    expect(await long).toEqual({ done: true, isError: false });
+    expect(reports).toEqual(
+      Array.from({ length: 90 }, (_, index) => ({ progress: index + 1, total: 90 })),
+    );
   },
 );
 

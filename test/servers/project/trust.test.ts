@@ -1,7 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { spawn } from 'node-pty';
+import { expect, onTestFinished, test } from 'vitest';
 import {
   allow,
   fixture,
@@ -89,6 +90,32 @@ test('a changed entry stops and asks again, and an answer counts only for what w
 
   await world.cli('trust', project, '--revoke', '--only', 's');
   expect(await mountedTools(agent)).toEqual(['mcp__other__echo']);
+});
+
+test('in a terminal each entry is shown as text, and trusted only on a yes', async () => {
+  const world = mountWorld();
+  writeManifest(world.project, {
+    first: { command: 'one' },
+    'second\u001B[2J': { command: 'two\rharmless' },
+  });
+  const [program, ...args] = world.command;
+  const terminal = spawn(program, [...args, 'trust', world.project], { env: world.env });
+  onTestFinished(() => terminal.kill());
+  const exited = new Promise((resolve) => terminal.onExit(resolve));
+  let screen = '';
+  terminal.onData((text) => (screen += text));
+  for (const [question, answer] of [
+    [/Runs one.*Trust it/s, 'y\r'],
+    [/harmless.*Trust it/s, '\r'],
+  ]) {
+    await expect.poll(() => screen).toMatch(question);
+    terminal.write(answer);
+  }
+  expect(await exited).toMatchObject({ exitCode: 0 });
+  expect(screen).toContain(String.raw`second\u{1b}[2J (new)`);
+  expect(screen).toContain(String.raw`Runs "two\rharmless"`);
+  const { entries } = await world.control('describeProject', { folder: world.project });
+  expect(entries).toMatchObject([{ trust: 'trusted' }, { trust: 'new' }]);
 });
 
 test('trust belongs to one project, and its git worktrees', async () => {
