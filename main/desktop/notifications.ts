@@ -25,6 +25,13 @@ export function announceRequests(host: Host, onClick: () => void): void {
     }
     return news;
   });
+  announce(host, 'projects', 'A project needs your trust', onClick, async () => {
+    const news: News = new Map();
+    for (const { id, project, entry } of await host.control('listTrustRequests', {})) {
+      news.set(id, `${project} wants to mount the server ${entry.name}.`);
+    }
+    return news;
+  });
 }
 
 /** A job that somebody killed has not failed. */
