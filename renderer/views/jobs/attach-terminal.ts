@@ -32,7 +32,9 @@ export function attachTerminal(
   terminal.loadAddon(fit);
   terminal.open(element);
   silenceReports(terminal);
-  terminal.attachCustomKeyEventHandler((event) => !(event.key === 'Tab' && event.shiftKey));
+  terminal.attachCustomKeyEventHandler(
+    (event) => event.key !== 'Tab' || !(event.shiftKey || terminal.options.disableStdin),
+  );
   terminal.onData((typed) => {
     // Without a terminal of its own, the job gets no echo and expects a newline for Enter.
     const text = job.pty ? typed : typed.replaceAll('\r', '\n');
