@@ -65,8 +65,8 @@ test('by keyboard: type into a job, kill it, free a lock, and grant screenshots'
     command: 'echo "1 test failed" >&2; exit 1',
   });
   await agent.call('job_wait', { job_id: failed.job_id });
-  // The escape code asks the terminal to type its cursor's position, which the window must not do.
-  const command = String.raw`printf '\e[6n\e[32mready\e[0m on port 5173\n'; while read -p 'name? ' name; do echo "hello, <$name>"; done`;
+  // The first escape code asks for the cursor's position. The window must not answer it again.
+  const command = String.raw`read -s -d R -p $'\e[6n'; printf '\e[32mready\e[0m on port 5173\n'; while read -p 'name? ' name; do echo "hello, <$name>" | cat -v; done`;
   const job = await agent.call('job_start', {
     name: 'dev server',
     command,
