@@ -117,8 +117,8 @@ export class Job {
   async #settleAlone(killedBy = supervisorLoss): Promise<void> {
     const marked = readPublished(this.files.exit) as Ending | undefined;
     if (marked) return this.#end(marked);
-    const { mark, root } = this.record;
-    await endTrees([{ mark, root, exitedAt: root.startedAt }]);
+    const { mark, root, seenAt } = this.record;
+    await endTrees([{ mark, root, exitedAt: seenAt }]);
     const ending = { exitCode: -1, endedAt: Date.now(), killedBy };
     publish(this.files.exit, ending);
     this.#end(ending);

@@ -14,6 +14,8 @@ export interface Assignment {
 
 export interface Accepted {
   root: NonNullable<Tree['root']>;
+  /** A time at which the root's pid was surely its own. */
+  seenAt: number;
   address: string;
 }
 export type Answer = Accepted | { failure: { code: string; message: string } };

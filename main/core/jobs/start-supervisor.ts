@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { Failure } from '../failure.ts';
+import { withholdDescriptors } from '../process/linux-descriptors.ts';
 import { waitAtMost } from '../wait.ts';
 import type { Accepted, Answer, Assignment } from './protocol.ts';
 
@@ -11,6 +12,7 @@ export async function startSupervisor<Kept>(
   assignment: Assignment,
   keep: (accepted: Accepted) => Kept,
 ): Promise<Kept> {
+  await withholdDescriptors();
   const child = spawn(process.execPath, ['--max-semi-space-size=1', script], {
     cwd: assignment.folder,
     env: { ELECTRON_RUN_AS_NODE: '1', SystemRoot: process.env['SystemRoot'] },

@@ -17,6 +17,7 @@ export async function endTrees(trees: Tree[]): Promise<boolean> {
   try {
     // The system tells only a parent when a process ends, so the others have to be looked for.
     for (let pauseMs = 4; ; pauseMs = Math.min(2 * pauseMs, maxPauseMs)) {
+      const listedAt = Date.now();
       // One that was found through its parent must stay known when that parent has gone.
       const members = findMembers([...trees, ...asked.values()], await readProcessTable('mark'));
       const elapsedMs = performance.now() - began;
@@ -24,7 +25,11 @@ export async function endTrees(trees: Tree[]): Promise<boolean> {
       for (const { pid, startedAt } of members) {
         if (elapsedMs > graceMs) signal(pid, 'SIGKILL');
         else if (!asked.has(pid)) signal(pid, 'SIGTERM');
-        asked.set(pid, { mark: '-', root: { pid, startedAt }, exitedAt: Date.now() });
+        asked.set(pid, {
+          mark: '-',
+          root: { pid, startedAt },
+          exitedAt: Math.max(startedAt, listedAt),
+        });
       }
       if (elapsedMs > limitMs) return false;
       await delay(pauseMs);

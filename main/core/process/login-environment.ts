@@ -3,6 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { homedir, userInfo } from 'node:os';
 import path from 'node:path';
 import { waitAtMost } from '../wait.ts';
+import { endTrees } from './end-trees.ts';
+import { withholdDescriptors } from './linux-descriptors.ts';
 
 const limitMs = 5000;
 const systemPath = '/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin';
@@ -20,7 +22,10 @@ export async function readLoginEnvironment(
   const script = `/bin/echo ${mark}; /usr/bin/env -0; /bin/echo ${mark}`;
   // The C shells take -l only as their sole flag.
   const flags = /^t?csh$/.test(path.basename(shell)) ? ['-i', '-c'] : ['-i', '-l', '-c'];
+  await withholdDescriptors();
+  const startedAt = Date.now();
   const child = spawn(shell, [...flags, script], {
+    cwd: '/',
     env: basics,
     stdio: ['ignore', 'pipe', 'ignore'],
     detached: true,
@@ -39,7 +44,8 @@ export async function readLoginEnvironment(
 
   console.error(`The login shell ${shell} did not give its environment, so commands go without.`);
   const isRunning = child.exitCode === null && child.signalCode === null;
-  if (child.pid && isRunning) process.kill(-child.pid, 'SIGKILL');
+  if (child.pid && isRunning)
+    await endTrees([{ mark, root: { pid: child.pid, startedAt }, exitedAt: Date.now() }]);
   return basics;
 }
 

@@ -1,18 +1,16 @@
 import { closeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
-import { Failure } from '../failure.ts';
+import { openPipe } from './linux-descriptors.ts';
 import type { Started } from './start-program.ts';
 
-const closeOnExec = 0o2000000;
 const readBytes = 64 * 1024;
 
 /** The bytes are valid only during the call. */
 export type Sink = (bytes: Buffer) => void;
-type Pipe = [read: number, write: number];
 type Start<Program> = (stdout: 'pipe' | number, stderr: 'pipe' | number) => Promise<Program>;
 
-let linux: Promise<{ openPipe: () => Pipe; buffer: Buffer }> | undefined;
+let sharedBuffer: Buffer | undefined;
 
 /**
  * Starts a program with its output going to two sinks. `drained` settles when no process can
@@ -32,11 +30,11 @@ export async function readOutput<Program extends Started>(
     return { ...started, drained: allClosed(streams.filter((stream) => stream !== undefined)) };
   }
 
-  const { openPipe, buffer } = await (linux ??= loadPipes());
+  const buffer = (sharedBuffer ??= Buffer.allocUnsafe(readBytes));
   const writeEnds: number[] = [];
   const readers: Socket[] = [];
-  const connect = (sink: Sink): number => {
-    const [fd, writeEnd] = openPipe();
+  const connect = async (sink: Sink): Promise<number> => {
+    const [fd, writeEnd] = await openPipe();
     const callback = (size: number): true => {
       sink(buffer.subarray(0, size));
       return true;
@@ -46,7 +44,8 @@ export async function readOutput<Program extends Started>(
     return writeEnd;
   };
   try {
-    return { ...(await start(connect(onStdout), connect(onStderr))), drained: allClosed(readers) };
+    const started = await start(await connect(onStdout), await connect(onStderr));
+    return { ...started, drained: allClosed(readers) };
   } finally {
     for (const writeEnd of writeEnds) closeSync(writeEnd);
   }
@@ -58,15 +57,4 @@ async function allClosed(streams: Readable[]): Promise<true> {
   );
   await Promise.all(closing);
   return true;
-}
-
-async function loadPipes(): Promise<{ openPipe: () => Pipe; buffer: Buffer }> {
-  const { default: koffi } = await import('koffi');
-  const pipe2 = koffi.load(null).func('int pipe2(void *ends, int flags)');
-  const ends = new Int32Array(2);
-  const openPipe = (): Pipe => {
-    if (pipe2(ends, closeOnExec) === 0) return [...ends] as Pipe;
-    throw new Failure('failed', 'Cannot start the command: too many files are open.');
-  };
-  return { openPipe, buffer: Buffer.allocUnsafe(readBytes) };
 }

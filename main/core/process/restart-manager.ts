@@ -8,6 +8,7 @@ const nameEnd = 524;
 const typeOffset = 652;
 const sessionKeyBytes = 66;
 const errorMoreData = 234;
+const maxTries = 5;
 
 const appTypes = new Map([
   [1, 'RmMainWindow'],
@@ -47,7 +48,8 @@ export async function windowsLockers(file: string): Promise<Locker[]> {
     const types = ['uint32', 'uint32', 'str16 *', 'uint32', 'void *', 'uint32', 'void *'];
     await call('RmRegisterResources', types, [session[0], 1, [file], 0, null, 0, null]);
     // The list can grow between asking for its size and asking for it.
-    for (const needed = Uint32Array.of(16); ;) {
+    const needed = Uint32Array.of(16);
+    for (let tries = 0; tries < maxTries; tries += 1) {
       const count = needed.slice();
       const records = Buffer.alloc(recordBytes * Number(count[0]));
       const args = [session[0], needed, count, records, new Uint32Array(1)];
@@ -58,6 +60,7 @@ export async function windowsLockers(file: string): Promise<Locker[]> {
       );
       if (status === 0) return parseProcessInfo(records, Number(count[0]));
     }
+    throw new Failure('failed', `The programs that hold ${file} keep changing. Try again.`);
   } finally {
     await call('RmEndSession', ['uint32'], [session[0]]);
   }

@@ -5,6 +5,7 @@ import { isFolder } from '../access/paths.ts';
 import { errorCode, Failure, toFailure } from '../failure.ts';
 import type { Environment } from './environment.ts';
 import { findProgram } from './find-program.ts';
+import { withholdDescriptors } from './linux-descriptors.ts';
 import { markName, type Tree } from './tree.ts';
 
 export interface Program {
@@ -43,6 +44,7 @@ export async function startProgram(
   // Windows cannot run a .cmd file but through `cmd`, whose quoting rules are its own.
   const needsCmd = isWindows && !/\.(exe|com)$/i.test(program);
   const start = needsCmd ? (await import('cross-spawn')).spawn : spawn;
+  await withholdDescriptors();
   const startedAt = Date.now();
   try {
     const child = start(program, args, {

@@ -56,8 +56,8 @@ export class TreeLedger {
   }
 }
 
-function lineOf({ root }: Tree): string {
-  return `${root?.pid} ${root?.startedAt}\n`;
+function lineOf({ root, exitedAt = Date.now() }: Tree): string {
+  return `${root?.pid} ${root?.startedAt} ${exitedAt}\n`;
 }
 
 async function endLeftovers(files: string[]): Promise<void> {
@@ -67,7 +67,11 @@ async function endLeftovers(files: string[]): Promise<void> {
 
 function readLedger(file: string): Tree[] {
   const mark = path.basename(file).slice(prefix.length);
-  const lines = readFileSync(file, 'utf8').matchAll(/^(\d+) (\d+)$/gm);
-  const roots = Array.from(lines, ([, pid, at]) => ({ pid: Number(pid), startedAt: Number(at) }));
-  return [{ mark }, ...roots.map((root) => ({ mark, root, exitedAt: root.startedAt }))];
+  const lines = readFileSync(file, 'utf8').matchAll(/^(\d+) (\d+) (\d+)$/gm);
+  const trees = Array.from(lines, ([, pid, startedAt, seenAt]) => ({
+    mark,
+    root: { pid: Number(pid), startedAt: Number(startedAt) },
+    exitedAt: Number(seenAt),
+  }));
+  return [{ mark }, ...trees];
 }

@@ -3,8 +3,8 @@ import type { ProcessRow } from './process-row.ts';
 /** Every started program has this variable, and hands it down wherever its children go. */
 export const markName = 'DECKHAND_TREE';
 
-/** Systems round start times, to as much as a second. */
-const clockSlackMs = 2000;
+/** Start times come from another clock than ours. Windows gives a pid out again very soon. */
+const clockSlackMs = process.platform === 'win32' ? 20 : 100;
 
 /** A started program and all that it starts in turn. */
 export interface Tree {
@@ -24,17 +24,20 @@ export function findMembers(trees: Tree[], table: ProcessRow[]): ProcessRow[] {
   const byRoot = Map.groupBy(trees, (tree) => tree.root?.pid);
   const isMarked = ({ mark }: ProcessRow): boolean =>
     mark !== undefined && (marks.has(mark) || marks.has(mark.replace(/\.\d+$/, '')));
-  const isBegunBy = (pid: number | undefined, row: ProcessRow): boolean =>
-    pid !== undefined && (byRoot.get(pid) ?? []).some((tree) => wasRootAt(tree, row.startedAt));
+  const rootsAt = (pid: number | undefined, time: number): Tree[] =>
+    (pid === undefined ? [] : (byRoot.get(pid) ?? [])).filter(
+      ({ exitedAt = Infinity }) => time <= exitedAt + clockSlackMs,
+    );
+  const isBegunByRoot = ({ pid, session, parent, startedAt }: ProcessRow): boolean =>
+    [pid, session].some((id) => rootsAt(id, startedAt).length > 0) ||
+    rootsAt(parent, startedAt).some(
+      ({ root }) => root && startedAt >= root.startedAt - clockSlackMs,
+    );
 
   const others = table.filter((row) => row.pid !== process.pid);
   const children = Map.groupBy(others, (row) => row.parent);
   const sessions = Map.groupBy(others, (row) => row.session);
-  const members = new Set(
-    others.filter(
-      (row) => isMarked(row) || [row.pid, row.session, row.parent].some((id) => isBegunBy(id, row)),
-    ),
-  );
+  const members = new Set(others.filter((row) => isMarked(row) || isBegunByRoot(row)));
   for (const { pid, session, startedAt } of members) {
     // Windows keeps a dead parent's pid, which a younger process may have by now.
     for (const child of children.get(pid) ?? [])
@@ -43,8 +46,4 @@ export function findMembers(trees: Tree[], table: ProcessRow[]): ProcessRow[] {
     if (isOurs) for (const fellow of sessions.get(session) ?? []) members.add(fellow);
   }
   return [...members];
-}
-
-function wasRootAt({ root, exitedAt = Infinity }: Tree, time: number): boolean {
-  return !!root && time >= root.startedAt - clockSlackMs && time <= exitedAt + clockSlackMs;
 }

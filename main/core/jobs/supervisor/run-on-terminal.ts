@@ -1,5 +1,6 @@
 import { readSync } from 'node:fs';
 import { type IPty, spawn } from 'node-pty';
+import { Failure } from '../../failure.ts';
 import { RotatingLog } from '../../process/rotating-log.ts';
 import { requireProgram } from '../../process/start-program.ts';
 import { markName } from '../../process/tree.ts';
@@ -19,11 +20,11 @@ interface UnixPty {
   on(event: 'end', listener: () => void): void;
 }
 
-export function runOnTerminal(
+export async function runOnTerminal(
   { program, mark }: Assignment,
   files: JobFiles,
   onOutput: () => void,
-): Running {
+): Promise<Running> {
   const { args, cwd, environment, isVerbatim } = program;
   const [raw, text] = [new RotatingLog(files.raw), new RotatingLog(files.combined)];
   const startedAt = Date.now();
@@ -58,6 +59,12 @@ export function runOnTerminal(
       resolve(signal ? 128 + signal : code);
     });
   });
+  if (process.platform === 'win32') {
+    // The pid is known only once the console has connected, which it shows by drawing itself.
+    await Promise.race([new Promise((resolve) => pty.onData(resolve)), exitCode]);
+    if (!pty.pid) throw new Failure('failed', 'Windows could not open a terminal for the job.');
+    tree.root.pid = pty.pid;
+  }
   const terminal: Running['terminal'] = {
     write: (input) => pty.write(input),
     resize(columns, rows) {

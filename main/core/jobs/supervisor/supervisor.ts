@@ -42,7 +42,10 @@ export class Supervisor {
     const running = (this.#running = await run(this.#assignment, this.#files, () => {
       this.#notice ??= setTimeout(() => this.#announce(), noticeDelayMs);
     }));
-    return { accepted: { root: running.tree.root, address }, finished: this.#finish(running) };
+    return {
+      accepted: { root: running.tree.root, seenAt: Date.now(), address },
+      finished: this.#finish(running),
+    };
   }
 
   kill(by: string): void {
