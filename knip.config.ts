@@ -2,8 +2,6 @@ import type { KnipConfig } from 'knip';
 
 export default {
   entry: [
-    'main/index.ts',
-    'main/supervisor.ts',
     'preload/index.ts',
     'renderer/main.tsx',
     '{preload,renderer}/vite.config.ts',
@@ -18,10 +16,16 @@ export default {
   // System programs, which npm does not supply.
   ignoreBinaries: [
     'apt-get',
+    'convert',
+    'display',
     'dpkg-query',
+    'dunstctl',
     'identify',
     'import',
     'micromamba',
+    'mount',
+    'stdbuf',
+    'umount',
     'unshare',
     'xauth',
     'xdotool',

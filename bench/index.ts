@@ -5,10 +5,12 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { formatReport } from './report.ts';
 import type { Row, Workload } from './workload.ts';
+import { commands } from './workloads/commands.ts';
 import { connectCold } from './workloads/connect-cold.ts';
 import { connectWarm } from './workloads/connect-warm.ts';
 import { edit } from './workloads/edit.ts';
 import { find } from './workloads/find.ts';
+import { handOver } from './workloads/hand-over.ts';
 import { idle } from './workloads/idle.ts';
 import { memory } from './workloads/memory.ts';
 import { ping } from './workloads/ping.ts';
@@ -25,6 +27,8 @@ const WORKLOADS: Record<string, Workload> = {
   edit,
   search,
   find,
+  commands,
+  'hand-over': handOver,
   memory,
   idle,
   ping,

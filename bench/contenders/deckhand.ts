@@ -58,7 +58,7 @@ export async function prepareDeckhand(bench: Bench, host: Host, root: string): P
       await waitFor(`the ${host} host (pid ${pid}) to end`, () => hasEnded(pid));
     },
   };
-  await cli(['roots', 'add', root, '--access', 'write']);
+  await cli(['roots', 'add', root, '--access', 'full']);
   bench.cleanUp.defer(() => deckhand.stop());
   return deckhand;
 }

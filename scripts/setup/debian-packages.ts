@@ -27,6 +27,7 @@ export const DESKTOP_PACKAGES: string[] = [
   'imagemagick',
   'fonts-dejavu-core',
   // The tests of commands run these.
+  'dunst',
   'lsof',
   'procps',
   'python3',

@@ -13,7 +13,7 @@ const seeded = { seed: 3, numRuns: 200 };
 test('a rotating log always holds its newest bytes at their positions', async () => {
   await using folder = await mkdtempDisposable(path.join(tmpdir(), 'deckhand-'));
   let runs = 0;
-  const property = fc.asyncProperty(fc.array(fc.uint8Array({ maxLength: 40 })), async (chunks) => {
+  const property = fc.property(fc.array(fc.uint8Array({ maxLength: 40 })), (chunks) => {
     const log = new RotatingLog(path.join(folder.path, String((runs += 1)), 'a.log'), 16);
     for (const chunk of chunks) log.append(Buffer.from(chunk));
     log.close();
@@ -36,7 +36,7 @@ test('whatever is redrawn, a cursor skips only text that its reader has seen', a
   const screens = fc.array(fc.string({ unit: fc.constantFrom('a', 'b', '\n'), maxLength: 6 }), {
     minLength: 1,
   });
-  const property = fc.asyncProperty(screens, async (texts) => {
+  const property = fc.property(screens, (texts) => {
     let [stretches, shown] = [[[0, 0]], ''];
     const readers = texts.map((text) => {
       stretches = afterChange(stretches, 0, Buffer.from(shown), Buffer.from(text));
@@ -54,7 +54,7 @@ test('whatever is redrawn, a cursor skips only text that its reader has seen', a
 });
 
 test('a cut anywhere loses at most the one character that it splits', async () => {
-  const property = fc.asyncProperty(fc.string({ unit: 'binary' }), fc.nat(), async (text, draw) => {
+  const property = fc.property(fc.string({ unit: 'binary' }), fc.nat(), (text, draw) => {
     const bytes = Buffer.from(text);
     const at = draw % (bytes.length + 1);
     const [head, tail] = [
