@@ -3,39 +3,22 @@ import { defaultShell, invokeShell } from '../../core/commands/interpreters.ts';
 import { toFailure } from '../../core/failure.ts';
 import type { Job } from '../../core/jobs/job.ts';
 import { waitForJob, waitForQuiet } from '../../core/jobs/wait-for-job.ts';
-import { clipAround } from '../../core/text/clip.ts';
 import { boundedInteger, flagField } from '../fields.ts';
 import { type Call, defineTool, failureResult, jsonResult, type Tool } from '../tool.ts';
 import { enterForCommand } from './enter.ts';
-import { fitItems } from './fit-result.ts';
-import { checkCursor, jobIdentity, jobStatus, type TailWish } from './job-status.ts';
-import { commandFields, maxWaitMs, waitField } from './shell-fields.ts';
+import {
+  defaultTailLines,
+  idFields,
+  maxTailLines,
+  patternField,
+  tailFields,
+  waitFields,
+} from './job-fields.ts';
+import { checkCursor, jobStatus, type TailWish } from './job-status.ts';
+import { commandFields, maxWaitMs } from './shell-fields.ts';
 import type { ShellServices } from './shell-services.ts';
 
 const defaultWaitMs = 10_000;
-const defaultTailLines = 40;
-const maxTailLines = 1000;
-const maxListedCommandChars = 200;
-
-const idFields = { job_id: z.string().min(1).max(64) };
-const tailFields = {
-  tail_lines: boundedInteger(defaultTailLines, maxTailLines, 0),
-  cursor: z.int().min(0).optional(),
-};
-const patternField = z
-  .string()
-  .min(1)
-  .max(4096)
-  .transform((source, context) => {
-    try {
-      return new RegExp(source, 'm');
-    } catch (error) {
-      context.addIssue((error as Error).message);
-      return z.NEVER;
-    }
-  })
-  .optional();
-const waitFields = { wait_for: patternField, wait_ms: waitField.optional() };
 
 export function jobTools(services: ShellServices): Tool[] {
   const { jobs } = services;
@@ -158,30 +141,5 @@ export function jobTools(services: ShellServices): Tool[] {
     },
   });
 
-  const list = defineTool({
-    name: 'job_list',
-    description: 'List jobs, newest first.',
-    annotations: { readOnlyHint: true },
-    input: z.strictObject({}),
-    access: async (_args, { caller }) => jobs.list(caller),
-    run(_args, reached) {
-      const rowOf = (job: Job): object => {
-        const { command, cwd, client } = job.summary;
-        return {
-          ...jobIdentity(job),
-          command: clipAround(command, 0, maxListedCommandChars),
-          cwd,
-          client,
-        };
-      };
-      // When not all fit, finished jobs make way for running ones.
-      const byWorth = reached.toSorted(
-        (left, right) => Number(right.isRunning) - Number(left.isRunning),
-      );
-      const shown = new Set(byWorth.slice(0, fitItems(byWorth.map(rowOf)).length));
-      const rows = reached.filter((job) => shown.has(job)).map(rowOf);
-      return jsonResult({ jobs: rows, truncated: rows.length < reached.length || undefined });
-    },
-  });
-  return [start, status, wait, input, kill, list];
+  return [start, status, wait, input, kill];
 }

@@ -3,6 +3,7 @@ import { commandTools } from './command-tools.ts';
 import { fileTools } from './file-tools.ts';
 import { grepTool } from './grep-tool.ts';
 import { inspectionTools } from './inspection-tools.ts';
+import { jobListTool } from './job-list-tool.ts';
 import { jobTools } from './job-tools.ts';
 import { lockTools } from './lock-tools.ts';
 import { screenshotTool } from './screenshot-tool.ts';
@@ -14,6 +15,7 @@ export function shellServer(services: ShellServices): () => Tool[] {
     fileTools,
     grepTool,
     jobTools,
+    jobListTool,
     lockTools,
     screenshotTool,
     inspectionTools,
