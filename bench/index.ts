@@ -3,7 +3,8 @@ import { mkdtempDisposable } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { formatReport } from './report.ts';
+import { formatReport, hardware } from './report.ts';
+import { runScale } from './scale/run-scale.ts';
 import type { Row, Workload } from './workload.ts';
 import { commands } from './workloads/commands.ts';
 import { connectCold } from './workloads/connect-cold.ts';
@@ -17,7 +18,9 @@ import { ping } from './workloads/ping.ts';
 import { proxy } from './workloads/proxy.ts';
 import { read } from './workloads/read.ts';
 import { search } from './workloads/search.ts';
+import { tasks } from './workloads/tasks.ts';
 import { toolsList } from './workloads/tools-list.ts';
+import { window } from './workloads/window.ts';
 
 const WORKLOADS: Record<string, Workload> = {
   'connect-warm': connectWarm,
@@ -33,14 +36,17 @@ const WORKLOADS: Record<string, Workload> = {
   idle,
   ping,
   proxy,
+  window,
+  tasks,
 };
 
 const filters = process.argv.slice(2);
+const isScale = filters[0] === 'scale';
 const chosen = Object.entries(WORKLOADS).filter(
-  ([name]) => filters.length === 0 || filters.some((filter) => name.includes(filter)),
+  ([name]) => !isScale && (filters.length === 0 || filters.some((filter) => name.includes(filter))),
 );
-if (chosen.length === 0) {
-  console.error(`No workload matches. There are: ${Object.keys(WORKLOADS).join(', ')}.`);
+if (chosen.length === 0 && !isScale) {
+  console.error(`No workload matches. There are: ${Object.keys(WORKLOADS).join(', ')}, and scale.`);
   process.exit(1);
 }
 
@@ -66,4 +72,10 @@ for (const [name, workload] of chosen) {
     process.exitCode = 1;
   }
 }
-console.log(`\n${await formatReport(rows)}`);
+if (isScale) {
+  await using cleanUp = new AsyncDisposableStack();
+  const table = await runScale({ scratch: scratch.path, desktopEnv, cleanUp }, filters.slice(1));
+  console.log(`\n${table}\n\n${await hardware()}`);
+} else {
+  console.log(`\n${await formatReport(rows)}`);
+}

@@ -12,7 +12,7 @@ const NAMES: Record<Contender, string> = {
   desktop: 'Desktop',
 };
 
-const figure = new Intl.NumberFormat('en', {
+export const figure: Intl.NumberFormat = new Intl.NumberFormat('en', {
   maximumSignificantDigits: 3,
   maximumFractionDigits: 0,
   roundingPriority: 'morePrecision',
@@ -36,18 +36,20 @@ export async function formatReport(rows: Row[]): Promise<string> {
 function formatRow(row: Row): string[] {
   const { title, unit, values, target } = row;
   const amount = (value?: number): string =>
-    value === undefined ? '' : `${figure.format(value)} ${unit}`;
+    value === undefined
+      ? ''
+      : `${figure.format(value)} ${value === 1 && unit === 'calls' ? 'call' : unit}`;
   return [
     title,
     ...CONTENDERS.map((name) => amount(values[name])),
-    target.of ? `${target.limit}× ${NAMES[target.of]}` : amount(target.limit),
+    target?.of ? `${target.limit}× ${NAMES[target.of]}` : amount(target?.limit),
     ...HOSTS.map((host) => verdict(row, host)),
   ];
 }
 
 function verdict({ values, target }: Row, host: Host): string {
   const value = values[host];
-  if (value === undefined) return '';
+  if (value === undefined || !target) return '';
   const score = target.of ? value / (values[target.of] ?? Number.NaN) : value;
   const outcome = score <= target.limit ? 'met' : '**missed**';
   return [target.of && `${score.toFixed(2)}×`, (target.only ?? host) === host && outcome]
@@ -55,7 +57,7 @@ function verdict({ values, target }: Row, host: Host): string {
     .join(' ');
 }
 
-async function hardware(): Promise<string> {
+export async function hardware(): Promise<string> {
   const processor = `${cpus().length} × ${cpus()[0]?.model}`;
   const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
   // conda-forge's build has none, which adds some 30 ms to every start and so skews those ratios.

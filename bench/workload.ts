@@ -19,9 +19,10 @@ export interface Bench {
 
 export interface Row {
   title: string;
-  unit: 'ms' | 'tokens' | 'MiB' | '%';
+  unit: 'ms' | 'tokens' | 'calls' | 'MiB' | '%';
   values: ByContender<number>;
-  target: Target;
+  /** A row without one is there to explain its neighbours. */
+  target?: Target | undefined;
 }
 
 export interface Target {

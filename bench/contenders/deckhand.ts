@@ -13,6 +13,9 @@ import type { Bench, Host } from '../workload.ts';
 export type Runtime = 'node' | 'bundled';
 
 export interface Deckhand {
+  env: Record<string, string> & { DECKHAND_HOME: string };
+  /** Runs a `deckhand` command, and gives what it printed. */
+  cli(args: string[]): Promise<string>;
   /** The bridge: unless told, on Node for the headless host and the bundled one for the desktop. */
   bridge(runtime?: Runtime): Launch;
   /** Connects a client, whose bridge starts the host if need be. */
@@ -29,12 +32,13 @@ export async function prepareDeckhand(bench: Bench, host: Host, root: string): P
   const base = throwawayEnv(bench);
   const display = host === 'desktop' ? bench.desktopEnv : {};
   const env = { ...base, ...display, DECKHAND_HOME: join(base.HOME, 'state') };
-  const cli = (args: string[], reject = true) =>
-    execa(process.execPath, [builtCommand, ...args], { env, extendEnv: false, reject });
-  const status = async () =>
-    statusAnswer.parse(JSON.parse((await cli(['status', '--json'], false)).stdout));
+  const cli = async (args: string[]): Promise<string> =>
+    (await execa(process.execPath, [builtCommand, ...args], { env, extendEnv: false })).stdout;
+  const status = async () => statusAnswer.parse(JSON.parse(await cli(['status', '--json'])));
 
   const deckhand: Deckhand = {
+    env,
+    cli,
     bridge: (runtime = host === 'desktop' ? 'bundled' : 'node') =>
       runtime === 'node'
         ? { command: process.execPath, args: [builtCommand, 'mcp'], cwd: root, env }

@@ -15,6 +15,15 @@ export function bareServer(bench: Bench, runtime: Runtime): Launch {
   };
 }
 
+/** The least that a bridge can be: it passes bytes on without looking at them. */
+export function behindRelay({ command, args = [], env }: Launch): Launch {
+  return {
+    command,
+    args: [join(import.meta.dirname, '../fixtures/bare-relay.cjs'), command, ...args],
+    env,
+  };
+}
+
 /**
  * The bundled ripgrep, unsorted, with its output drained. The bare server spawns it, because a
  * spawn from a process as large as this one takes milliseconds longer.

@@ -59,6 +59,12 @@ export async function commands(bench: Bench): Promise<Row[]> {
   const title = '50 MB of output';
   return [
     { title: '`echo hi`', unit: 'ms', values: echo.ms, target: { limit: 1, of: 'dc' } },
+    {
+      title: 'The same against a bare spawn, which is from a far smaller process',
+      unit: 'ms',
+      values: { ...echo.ms, dc: undefined },
+      target: { limit: 1.3, of: 'floor' },
+    },
     { title, unit: 'ms', values: flood.ms, target: { limit: 0.5, of: 'dc' } },
     { title, unit: 'tokens', values: tokensOf(flood.replies), target: { limit: 7000 } },
     { title: `${title}, the host's growth`, unit: 'MiB', values: growth, target: { limit: 30 } },

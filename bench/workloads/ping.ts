@@ -5,6 +5,7 @@ import { overHosts, prepareDeckhand } from '../contenders/deckhand.ts';
 import { asBatch, editableFiles } from '../data/editable-files.ts';
 import { smallFiles, sourceText } from '../data/source-text.ts';
 import { largeTree } from '../data/tree.ts';
+import { pingDuring } from '../ping-during.ts';
 import type { Session } from '../session.ts';
 import type { Bench, Row } from '../workload.ts';
 
@@ -15,8 +16,7 @@ interface Load {
   verify?(): void;
 }
 
-const PING_EVERY_MS = 5;
-const PINGS = 400;
+const LOAD_MS = 2500;
 
 // The heaviest call of each kind: the most output, the most steps and the most bytes.
 const LOADS: Record<string, (bench: Bench) => Load> = {
@@ -36,7 +36,7 @@ export async function ping(bench: Bench): Promise<Row[]> {
     const load = makeLoad(bench);
     const values = await overHosts(async (host) => {
       const deckhand = await prepareDeckhand(bench, host, load.root);
-      const delays = await pingDuring(await deckhand.connect(), await deckhand.connect(), load);
+      const delays = await delaysUnder(load, await deckhand.connect(), await deckhand.connect());
       await deckhand.stop();
       return quantile(delays, 0.99);
     });
@@ -55,30 +55,15 @@ function editLoad(bench: Bench, contents: Array<[string, string]>): Load {
   };
 }
 
-async function pingDuring(pinger: Session, worker: Session, load: Load): Promise<number[]> {
-  const delays: Array<Promise<number>> = [];
-  // Sent by the clock: waiting for each answer would count a long stall as one slow ping.
-  const timer = setInterval(() => {
-    const sent = performance.now();
-    const delay = pinger.ping().then(
-      () => performance.now() - sent,
-      () => Infinity,
-    );
-    delays.push(delay);
-  }, PING_EVERY_MS);
-  try {
-    while (delays.length < PINGS) {
-      const trial = batchTrial(worker, load.batch(), (receipt) =>
+async function delaysUnder(load: Load, pinger: Session, worker: Session): Promise<number[]> {
+  const { delays } = await pingDuring(pinger, async () => {
+    for (const end = performance.now() + LOAD_MS; performance.now() < end;) {
+      await batchTrial(worker, load.batch(), (receipt) =>
         assert.equal(receipt.details_total, load.rows),
-      );
-      await trial();
+      )();
     }
-  } finally {
-    clearInterval(timer);
-  }
-  const answered = await Promise.all(delays);
-  assert.ok(answered.every(Number.isFinite), 'A ping failed.');
+  });
   // Only now, because reading the files back would delay this process's own pings.
   load.verify?.();
-  return answered;
+  return delays;
 }

@@ -1,8 +1,6 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
-import { builtCommand } from '../../scripts/locations.ts';
 import { connectTrial } from '../connect-trial.ts';
 import { type Deckhand, overHosts, prepareDeckhand } from '../contenders/deckhand.ts';
 import { makeFolder, throwawayEnv } from '../data/folders.ts';
@@ -94,9 +92,7 @@ async function withServers(
   mkdirSync(join(root, '.agents'));
   writeFileSync(join(root, '.agents', 'mcp.json'), JSON.stringify({ mcpServers }));
   const deckhand = await prepareDeckhand(bench, host, root);
-  const options = { env: deckhand.bridge().env, extendEnv: false };
-  await execa(process.execPath, [builtCommand, 'roots', 'add', root, '--access', 'full'], options);
-  await execa(process.execPath, [builtCommand, 'trust', root, '--yes'], options);
+  await deckhand.cli(['trust', root, '--yes']);
   return deckhand;
 }
 

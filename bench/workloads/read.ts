@@ -4,7 +4,7 @@ import { ALL_ROWS, batchTrial, previewed } from '../contenders/batch-trial.ts';
 import { connectDeckhand, overHosts } from '../contenders/deckhand.ts';
 import { desktopCommander } from '../contenders/desktop-commander.ts';
 import { filesystemServer } from '../contenders/filesystem-server.ts';
-import { bareServer } from '../contenders/floor.ts';
+import { bareServer, behindRelay } from '../contenders/floor.ts';
 import { makeFolder } from '../data/folders.ts';
 import { smallFiles } from '../data/source-text.ts';
 import { race, timed, type Trial } from '../race.ts';
@@ -12,14 +12,19 @@ import { connect, type Session } from '../session.ts';
 import type { Bench, Row } from '../workload.ts';
 
 const SIZES = [
-  { title: 'Read one 1 KB file', count: 1, warmUp: 200, rounds: 500 },
+  {
+    title: 'Read one 1 KB file (the floor is a bare server behind a bare relay)',
+    count: 1,
+    warmUp: 200,
+    rounds: 500,
+  },
   { title: 'Read 100 such files in one call', count: 100, warmUp: 15, rounds: 41 },
 ];
 
 export async function read(bench: Bench): Promise<Row[]> {
   const allFiles = smallFiles(100);
   const root = makeFolder(bench, allFiles);
-  const floor = await connect(bench, bareServer(bench, 'node'));
+  const floor = await connect(bench, behindRelay(bareServer(bench, 'node')));
   const fs = await connect(bench, filesystemServer(bench, root));
   const dc = await connect(bench, desktopCommander(bench, root));
   const hosts = await overHosts((host) => connectDeckhand(bench, host, root));

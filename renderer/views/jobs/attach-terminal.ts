@@ -35,17 +35,11 @@ export function attachTerminal(
   terminal.attachCustomKeyEventHandler(
     (event) => event.key !== 'Tab' || !(event.shiftKey || terminal.options.disableStdin),
   );
-  terminal.onData((typed) => {
-    // Without a terminal of its own, the job gets no echo and expects a newline for Enter.
-    const text = job.pty ? typed : typed.replaceAll('\r', '\n');
-    if (!job.pty) terminal.write(text);
-    call('sendJobInput', { id: job.id, text }).catch(onError);
-  });
+  terminal.onData((text) => void call('sendJobInput', { id: job.id, text }).catch(onError));
 
   const tellSize = (): void => {
     // The agent reads this terminal too, so its size is the person's only while they type in it.
-    if (!job.pty || terminal.options.disableStdin || document.activeElement !== terminal.textarea)
-      return;
+    if (terminal.options.disableStdin || document.activeElement !== terminal.textarea) return;
     call('resizeJob', {
       id: job.id,
       columns: terminal.cols,
@@ -61,10 +55,10 @@ export function attachTerminal(
     resizing.disconnect();
     terminal.dispose();
   });
-  follow(terminal, job.id, signal).catch(onError);
+  follow(terminal, job, signal).catch(onError);
 }
 
-async function follow(terminal: Terminal, id: string, signal: AbortSignal): Promise<void> {
+async function follow(terminal: Terminal, { id, pty }: Job, signal: AbortSignal): Promise<void> {
   for (let cursor: number | undefined, isRunning = true; isRunning;) {
     const output = await call('readJobOutput', {
       id,
@@ -73,7 +67,7 @@ async function follow(terminal: Terminal, id: string, signal: AbortSignal): Prom
     });
     if (signal.aborted) return;
     ({ cursor, running: isRunning } = output);
-    terminal.options.disableStdin = !isRunning;
+    terminal.options.disableStdin = !isRunning || !pty;
     await new Promise<void>((resolve) =>
       terminal.write((output.skipped ? skippedNotice : '') + output.text, resolve),
     );

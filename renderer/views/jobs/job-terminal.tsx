@@ -21,7 +21,7 @@ export function JobTerminal({ job: { id, pty, running } }: { job: JobSummary }):
         <div ref={element} />
       </div>
       <Problem text={problem} />
-      {running && (
+      {running && pty && (
         <p className="muted">What you type goes to the job. Shift+Tab leaves the terminal.</p>
       )}
     </>
