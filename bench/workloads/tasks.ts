@@ -7,7 +7,7 @@ import { makeFolder } from '../data/folders.ts';
 import { connect, type Session } from '../session.ts';
 import { projectFiles } from '../tasks/project.ts';
 import { type Script, shell, type Task, TASKS } from '../tasks/scripts.ts';
-import { type Bench, type ByContender, type Row } from '../workload.ts';
+import type { Bench, ByContender, Row } from '../workload.ts';
 
 const SERVERS = ['fs', 'dc', 'headless', 'desktop'] as const;
 type Server = (typeof SERVERS)[number];

@@ -18,12 +18,7 @@ const FRAMES = 240;
 const FLOOD = `node -e "const b = ('x'.repeat(99) + '\\n').repeat(1000); setInterval(() => process.stdout.write(b), 10)"`;
 
 export async function window(bench: Bench): Promise<Row[]> {
-  const deckhand = await prepareDeckhand(
-    bench,
-    'desktop',
-    makeFolder(bench, smallFiles(1)),
-    'full',
-  );
+  const deckhand = await prepareDeckhand(bench, 'desktop', makeFolder(bench, smallFiles(1)));
   const first = await deckhand.connect();
   await first.call('ops_batch', {
     idempotency_key: 'first',
@@ -47,7 +42,9 @@ export async function window(bench: Bench): Promise<Row[]> {
 
   const session = await deckhand.connect();
   const job = JSON.parse(await session.call('job_start', { command: FLOOD })) as { job_id: string };
-  bench.cleanUp.defer(async () => void (await session.call('job_kill', { job_id: job.job_id })));
+  bench.cleanUp.defer(async () => {
+    await session.call('job_kill', { job_id: job.job_id });
+  });
   const unwatched = await readTime(session);
   const page = await open(app);
   await page.getByRole('button', { name: 'Jobs' }).click();
