@@ -38,7 +38,10 @@ export class Relay {
     this.#input = input;
     this.#output = output;
     this.#reachHost = reachHost;
-    output.on('drain', () => this.#socket?.resume());
+    output.on('drain', () => {
+      this.#socket?.resume();
+      if (!this.#socket?.writableNeedDrain) input.resume();
+    });
   }
 
   fromClient(message: Message, line: string): void {
@@ -56,6 +59,8 @@ export class Relay {
 
   reply(message: Message): void {
     this.#toClient(JSON.stringify(message));
+    // The host's back-pressure does not cover what the bridge answers by itself.
+    if (this.#output.writableNeedDrain) this.#input.pause();
   }
 
   whenIdle(callback: () => void): void {

@@ -8,7 +8,12 @@ export class Failure extends Error {
   }
 }
 
-const knownCauses: Record<string, [code: string, cause: string]> = {
+type Cause = [code: string, cause: string];
+
+const stateDiskFull: Cause = ['disk_full', "the disk that holds Deckhand's state folder is full"];
+const storeDamaged: Cause = ['store_damaged', "Deckhand's database is damaged; restart Deckhand"];
+
+const knownCauses: Record<string, Cause> = {
   ENOENT: ['not_found', 'it does not exist'],
   ENOTDIR: ['not_found', 'a part of its path is a file, not a folder'],
   EEXIST: ['exists', 'it already exists'],
@@ -22,8 +27,12 @@ const knownCauses: Record<string, [code: string, cause: string]> = {
   EROFS: ['read_only', 'its file system is read-only'],
   ENOSPC: ['disk_full', 'the disk is full'],
   EDQUOT: ['disk_full', 'the disk quota is used up'],
-  SQLITE_FULL: ['disk_full', "the disk that holds Deckhand's state folder is full"],
-  SQLITE_CORRUPT: ['store_damaged', "Deckhand's database is damaged; restart Deckhand"],
+  SQLITE_FULL: stateDiskFull,
+  SQLITE_IOERR_SHMSIZE: stateDiskFull,
+  SQLITE_CORRUPT: storeDamaged,
+  SQLITE_CORRUPT_INDEX: storeDamaged,
+  SQLITE_NOTADB: storeDamaged,
+  SQLITE_IOERR_SHORT_READ: storeDamaged,
 };
 
 /** The one place where system errors become Deckhand's. `subject` is what was being worked on. */

@@ -40,12 +40,12 @@ export async function becomeHost(
   try {
     return { host: await serve(stateFolder, mode, claimed.lock, desktop) };
   } catch (error) {
-    writeHostNote(stateFolder, {
-      state: 'failed',
-      at: Date.now(),
-      reason: toFailure(error).message,
-    });
-    claimed.lock.release();
+    const reason = toFailure(error).message;
+    try {
+      writeHostNote(stateFolder, { state: 'failed', at: Date.now(), reason });
+    } finally {
+      claimed.lock.release();
+    }
     throw error;
   }
 }
@@ -81,7 +81,14 @@ async function serve(
       ? serveControl(socket, control)
       : connections.accept(socket, preamble),
   );
-  writeHostNote(stateFolder, { state: 'listening', version, mode, ...server.contact });
+  try {
+    writeHostNote(stateFolder, { state: 'listening', version, mode, ...server.contact });
+  } catch (error) {
+    // Nobody could find this host, and its socket would keep it alive.
+    server.stopListening();
+    await services.close();
+    throw error;
+  }
 
   async function stop(reason: StopReason): Promise<StopReason> {
     try {

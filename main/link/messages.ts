@@ -1,6 +1,7 @@
 import type { LineHandlers } from './lines.ts';
 
 export const maxRequestBytes = 10 * 1024 * 1024;
+const maxDepth = 200;
 export const maxReplyBytes = 256 * 1024 * 1024;
 
 export type MessageId = string | number;
@@ -37,6 +38,10 @@ export function parseMessages(
       } catch (error) {
         const text = `The message is not valid JSON: ${(error as Error).message}`;
         return reply(errorReply(salvageId(line), rpcCodes.parse, text));
+      }
+      if (isDeeperThan(maxDepth, value)) {
+        const text = `The message is nested more than ${maxDepth} deep. Nothing was done.`;
+        return reply(failureReply(salvageId(line), (value as Message).method, 'too_large', text));
       }
       if (isMessage(value)) return onMessage(value, line);
       const text = 'Expected one JSON-RPC 2.0 request, notification or response on each line.';
@@ -80,6 +85,12 @@ function isMessage(value: unknown): value is Message {
   if (method === undefined) return 'result' in value || 'error' in value;
   const idFits = id === undefined || typeof id === 'string' || Number.isSafeInteger(id);
   return typeof method === 'string' && idFits && (params === undefined || isObject(params));
+}
+
+/** Parsing takes any depth, but whatever walks or writes the value later would overflow the stack. */
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((each) => isDeeperThan(depth - 1, each));
 }
 
 function isObject(value: unknown): value is Record<string, unknown> {

@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, openSync, statSync } from 'node:fs';
+import { closeSync, openSync, statfsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { appFolder, type Launch } from './desktop-launch.ts';
@@ -41,6 +41,8 @@ export async function startHost<Line>(
     const note = readHostNote(stateFolder);
     if (note?.state === 'failed' && note.at >= startedAt) throw new Error(note.reason);
   }
+  if (statfsSync(stateFolder).bavail === 0)
+    throw new Error(`Deckhand did not start, and the disk that holds ${stateFolder} is full.`);
   throw new Error(`Deckhand did not start. Its log is ${log}.`);
 }
 

@@ -1,9 +1,12 @@
 import {
   chmodSync,
+  existsSync,
   mkdirSync,
   readFileSync,
   realpathSync,
   renameSync,
+  rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { homedir } from 'node:os';
@@ -36,6 +39,14 @@ export function readNote(stateFolder: string, name: string): unknown {
 
 export function writeNote(stateFolder: string, name: string, note: object): void {
   const file = path.join(stateFolder, name);
-  writeFileSync(`${file}.new`, JSON.stringify(note), { mode: 0o600 });
-  renameSync(`${file}.new`, file);
+  const text = JSON.stringify(note);
+  try {
+    writeFileSync(`${file}.new`, text, { mode: 0o600 });
+    renameSync(`${file}.new`, file);
+  } catch (error) {
+    rmSync(`${file}.new`, { force: true });
+    if (!existsSync(file)) throw error;
+    // A full disk still has the old note's block. JSON allows spaces in place of its tail.
+    writeFileSync(file, text.padEnd(statSync(file).size), { flag: 'r+' });
+  }
 }

@@ -5,6 +5,7 @@ import { clipAround } from '../core/text/clip.ts';
 import { validate } from '../core/validate.ts';
 import { type JsonSchema, toAdvertisedSchema } from './advertised-schema.ts';
 import { mendArguments } from './mend-arguments.ts';
+import { refuseSprawl } from './refuse-sprawl.ts';
 
 const maxErrorChars = 4000;
 
@@ -48,6 +49,7 @@ export function defineTool<Input extends z.ZodType, Grant>(tool: Declaration<Inp
   return {
     listing: { name, description, inputSchema, annotations },
     async call(given, call) {
+      refuseSprawl(given);
       const args =
         input.safeParse(given).data ?? validate(input, mendArguments(given, inputSchema));
       return tool.run(args, await tool.access(args, call), call);

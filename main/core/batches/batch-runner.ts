@@ -1,6 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
 import path from 'node:path';
 import type { Gate } from '../access/gate.ts';
+import type { AgeClock } from '../clock.ts';
 import { Failure } from '../failure.ts';
 import { Draft } from '../files/draft.ts';
 import { PathLocks } from '../files/path-locks.ts';
@@ -10,6 +11,7 @@ import type { BatchStore, StoredBatch } from './batch-store.ts';
 import type { Committer } from './committer.ts';
 import { addDiffs } from './dry-run.ts';
 import type { RowStore } from './row-store.ts';
+import { rootAway } from './root-away.ts';
 import { preflightRows, simulate } from './simulate.ts';
 import type { WriteBehind } from './write-behind.ts';
 
@@ -27,6 +29,7 @@ export interface BatchRequest {
 }
 
 interface RunnerParts {
+  clock: AgeClock;
   batches: BatchStore;
   rows: RowStore;
   committer: Committer;
@@ -45,7 +48,7 @@ export class BatchRunner {
   }
 
   async run(request: BatchRequest): Promise<Outcome> {
-    const batch = newBatch(request);
+    const batch = newBatch(request, this.#parts.clock.stamp());
     const { key } = batch;
     if (key === undefined) return this.#execute(batch, request);
 
@@ -71,11 +74,15 @@ export class BatchRunner {
 
   async #runKeyed(batch: Batch, key: string, request: BatchRequest): Promise<Outcome> {
     const { batches, committer, writeBehind } = this.#parts;
-    if (batch.isChanging) await committer.catchUp();
+    await committer.recoverReturned();
     const earlier = batches.byKey(key);
-    if (earlier) {
-      refuseOtherUse(earlier, batch, request.gate);
-      return this.#replay(earlier);
+    // A rollback that is still to be recorded has given its key back.
+    if (earlier?.status === 'applying') await committer.catchUp();
+    const holder = earlier?.status === 'applying' ? batches.byKey(key) : earlier;
+    if (holder) {
+      refuseOtherUse(holder, batch, request.gate);
+      if (holder.status === 'applying') throw rootAway(holder);
+      return this.#replay(holder);
     }
     const outcome = await this.#execute(batch, request);
     if (!batch.isChanging) await writeBehind.flush();
@@ -92,10 +99,12 @@ export class BatchRunner {
 
   #execute(batch: Batch, request: BatchRequest): Promise<Outcome> {
     const { gate, steps, signal, isDryRun } = request;
+    const startedAt = performance.now();
     const paths = steps.flatMap((step) => step.claims.map((each) => path.resolve(gate.root, each)));
     return this.#locks.hold(
       { paths, writesIn: batch.isChanging ? gate.root : undefined },
       async () => {
+        await this.#parts.committer.recoverReturned();
         const draft = new Draft(gate);
         const { rows, undoes, facts } = await simulate(steps, draft, signal);
         const isRefused = facts.failed > 0 && steps.some((step) => step.isChanging);
@@ -105,14 +114,14 @@ export class BatchRunner {
         Object.assign(batch.facts, facts, {
           done: isRefused ? 0 : facts.done,
           rowCount: outcome.rows.length,
-          elapsedMs: Date.now() - batch.createdAt,
+          elapsedMs: Math.round(performance.now() - startedAt),
         });
 
         // The last moment to cancel or revoke. From here on a batch runs to its end.
         signal.throwIfAborted();
         gate.confirm(isRefused ? [] : draft.changes.map((change) => change.path));
         if (!batch.isChanging || isRefused) {
-          this.#parts.writeBehind.add(outcome);
+          await this.#parts.writeBehind.add(outcome);
           return outcome;
         }
         // The history is ordered by when batches were stored.
@@ -125,7 +134,10 @@ export class BatchRunner {
   }
 }
 
-function newBatch({ tool, gate, steps, source, key: givenKey, isDryRun }: BatchRequest): Batch {
+function newBatch(
+  { tool, gate, steps, source, key: givenKey, isDryRun }: BatchRequest,
+  createdAt: number,
+): Batch {
   const key = isDryRun ? undefined : givenKey;
   const { root, demands, caller } = gate;
   const fingerprint = key && hash('sha256', JSON.stringify([tool, root, source]));
@@ -133,7 +145,7 @@ function newBatch({ tool, gate, steps, source, key: givenKey, isDryRun }: BatchR
   return {
     // The two ends of a UUID are all random, and it is the quickest random source there is.
     ref: randomUUID().replace(/-.*-/, '').slice(0, 16),
-    createdAt: Date.now(),
+    createdAt,
     status: 'completed',
     isChanging: !isDryRun && steps.some((step) => step.isChanging),
     key,

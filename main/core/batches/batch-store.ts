@@ -1,3 +1,4 @@
+import type { AgeClock } from '../clock.ts';
 import type { Database } from '../store/database.ts';
 import { dayMs } from '../units.ts';
 import type { Batch, BatchFacts, BatchStatus } from './batch.ts';
@@ -29,8 +30,10 @@ interface BatchRow {
 /** One record for each batch: its status, its key and its counts. */
 export class BatchStore {
   readonly #database: Database;
+  readonly #clock: AgeClock;
 
-  constructor(database: Database) {
+  constructor(database: Database, clock: AgeClock) {
+    this.#clock = clock;
     this.#database = database;
   }
 
@@ -69,7 +72,11 @@ export class BatchStore {
   }
 
   byKey(key: string): StoredBatch | undefined {
-    return this.#select('key = ? AND holds_key AND created_at > ?', key, Date.now() - keyLifeMs)[0];
+    return this.#select(
+      'key = ? AND holds_key AND created_at > ?',
+      key,
+      this.#clock.cutoff(keyLifeMs),
+    )[0];
   }
 
   /** Newest first, the order in which to take them back. */
@@ -77,8 +84,13 @@ export class BatchStore {
     return this.#select("status = 'applying' ORDER BY id DESC");
   }
 
+  /** A full disk must not keep the caller from learning that the batch has run. */
   countReplay({ id }: StoredBatch): void {
-    this.#database.sql('UPDATE batches SET replays = replays + 1 WHERE id = ?').run(id);
+    try {
+      this.#database.sql('UPDATE batches SET replays = replays + 1 WHERE id = ?').run(id);
+    } catch (error) {
+      console.error('Cannot count a replay:', error);
+    }
   }
 
   markUndone(ref: string, byRef: string): void {

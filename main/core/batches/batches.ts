@@ -1,5 +1,6 @@
 import type { Gate } from '../access/gate.ts';
 import type { Changes } from '../changes.ts';
+import { AgeClock } from '../clock.ts';
 import type { FindHolders } from '../files/retry-busy.ts';
 import type { Database } from '../store/database.ts';
 import type { PreferenceStore } from '../store/preferences.ts';
@@ -40,11 +41,12 @@ interface BatchesParts {
 /** Wires the parts of a batch's life, and first takes back whatever a dead host left half done. */
 export async function openBatches(parts: BatchesParts): Promise<Batches> {
   const { stateFolder, database, preferences, changes, findHolders } = parts;
-  const batches = new BatchStore(database);
+  const clock = new AgeClock();
+  const batches = new BatchStore(database, clock);
   const rows = new RowStore(database);
   const journal = new Journal(stateFolder, database, batches);
   const committer = new Committer({ batches, rows, journal, findHolders });
-  for (const batch of batches.unfinished()) await committer.recover(batch);
+  await committer.recover(batches.unfinished());
 
   let sweeping = Promise.resolve();
   let nextSweep: NodeJS.Timeout | undefined;
@@ -52,7 +54,8 @@ export async function openBatches(parts: BatchesParts): Promise<Batches> {
     nextSweep ??= setTimeout(() => {
       nextSweep = undefined;
       sweeping = sweeping
-        .then(() => expire({ database, rows, journal, preferences }))
+        .then(() => committer.recoverReturned())
+        .then(() => expire({ clock, database, rows, journal, preferences }))
         .then(() => void changes.emit('history'))
         .catch((error: unknown) => console.error('Cannot clear old results:', error));
     }, sweepDelayMs).unref();
@@ -66,7 +69,14 @@ export async function openBatches(parts: BatchesParts): Promise<Batches> {
     changes.emit('history');
   };
   const writeBehind = new WriteBehind(database, batches, rows, onStored);
-  const runner = new BatchRunner({ batches, rows, committer, writeBehind, onCommitted: onStored });
+  const runner = new BatchRunner({
+    clock,
+    batches,
+    rows,
+    committer,
+    writeBehind,
+    onCommitted: onStored,
+  });
   return {
     runner,
     rows,

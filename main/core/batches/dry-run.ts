@@ -1,6 +1,6 @@
 import type { Draft } from '../files/draft.ts';
 import { Pacer } from '../pacer.ts';
-import { unifiedDiff } from '../text/unified-diff.ts';
+import { fileDiff } from '../text/file-diff.ts';
 import type { Row } from './batch.ts';
 
 /** Puts each changed file's whole diff on the row of the last step that touched it. */
@@ -12,9 +12,7 @@ export async function addDiffs(rows: Row[], draft: Draft): Promise<void> {
     const name = draft.gate.show(path);
     const ofStep = byStep.get(stepId) ?? [];
     const row = ofStep.find((each) => each.path === name) ?? ofStep[0];
-    const oldName = before.kind === 'file' ? `a/${name}` : '/dev/null';
-    const newName = after.kind === 'file' ? `b/${name}` : '/dev/null';
-    const diff = `--- ${oldName}\n+++ ${newName}\n${unifiedDiff(before, after)}`;
+    const diff = fileDiff(name, before, after);
     if (row) row['diff'] = typeof row['diff'] === 'string' ? row['diff'] + diff : diff;
     await pacer.breathe();
   }

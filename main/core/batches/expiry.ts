@@ -1,3 +1,4 @@
+import type { AgeClock } from '../clock.ts';
 import type { Database } from '../store/database.ts';
 import type { PreferenceStore } from '../store/preferences.ts';
 import { Pacer } from '../pacer.ts';
@@ -10,6 +11,7 @@ const historyDays = 90;
 const groupSize = 100;
 
 interface ExpiryParts {
+  clock: AgeClock;
   database: Database;
   rows: RowStore;
   journal: Journal;
@@ -24,10 +26,13 @@ interface Kept {
 }
 
 /** Clears rows, undo data and records that are too old or over budget, oldest first. */
-export async function expire({ database, rows, journal, preferences }: ExpiryParts): Promise<void> {
+export async function expire(parts: ExpiryParts): Promise<void> {
+  const { clock, database, rows, journal, preferences } = parts;
   const { resultMegabytes, undoMegabytes, undoDays } = preferences.values;
-  await evict(database, 'row_bytes', resultMegabytes, keyLifeMs, ({ id }) => rows.release(id));
-  await evict(database, 'undo_bytes', undoMegabytes, undoDays * dayMs, ({ ref }) =>
+  await evict(database, 'row_bytes', resultMegabytes, clock.cutoff(keyLifeMs), ({ id }) =>
+    rows.release(id),
+  );
+  await evict(database, 'undo_bytes', undoMegabytes, clock.cutoff(undoDays * dayMs), ({ ref }) =>
     journal.dropUndoData(ref),
   );
 
@@ -40,7 +45,7 @@ export async function expire({ database, rows, journal, preferences }: ExpiryPar
     [0, keyLifeMs],
     [1, historyDays * dayMs],
   ] as const) {
-    while (remove.run(isChanging, Date.now() - lifeMs).changes > 0) await pacer.breathe();
+    while (remove.run(isChanging, clock.cutoff(lifeMs)).changes > 0) await pacer.breathe();
   }
 }
 
@@ -48,7 +53,7 @@ async function evict(
   database: Database,
   column: 'row_bytes' | 'undo_bytes',
   budgetMegabytes: number,
-  lifeMs: number,
+  cutoff: number,
   drop: (kept: Kept) => void,
 ): Promise<void> {
   const kept = `FROM batches WHERE ${column} IS NOT NULL`;
@@ -63,7 +68,7 @@ async function evict(
   );
   const { bytes = 0, newest } = totals.get() ?? {};
   const limits = {
-    cutoff: Date.now() - lifeMs,
+    cutoff,
     excess: bytes - budgetMegabytes * mebibyte,
     newest,
   };

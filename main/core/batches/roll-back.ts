@@ -1,8 +1,16 @@
 import { readdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { shownPath } from '../access/paths.ts';
-import { toFailure } from '../failure.ts';
+import { isMissing, toFailure } from '../failure.ts';
 import { applyChanges, type ApplyOptions, removeTempFiles } from '../files/apply-changes.ts';
-import { type Change, type Entry, isSameVersion, readEntry, type Version } from '../files/entry.ts';
+import {
+  type Change,
+  type Entry,
+  isSameVersion,
+  readEntry,
+  statOf,
+  type Version,
+} from '../files/entry.ts';
 import { PinnedFolders } from '../files/pinned-folders.ts';
 import type { Batch, Outcome, Row } from './batch.ts';
 
@@ -51,7 +59,7 @@ async function takeBack<State extends Version>(
   const isRetyped = before.kind !== after.kind;
   if (phase === 'clear' ? !isRetyped || after.kind === 'absent' : before.kind === 'absent') return;
 
-  const current = await readEntry(path);
+  const current = await readCurrent(task, path);
   if (isRestored(current, before) || (phase === 'clear' && current.kind === 'absent')) return;
   if (!isSameVersion(current, after) && !(isRetyped && current.kind === 'absent')) {
     throw new Error('another program changed it meanwhile, so it was left as it is');
@@ -62,6 +70,21 @@ async function takeBack<State extends Version>(
   const wanted: Entry = phase === 'clear' ? { kind: 'absent' } : await task.load(before);
   const failed = await applyChanges([{ ...change, before: current, after: wanted }], task.options);
   if (failed) throw failed.failure;
+}
+
+/** Looks in the very folder, or one that was moved or swapped would pass for one that is in order. */
+async function readCurrent(task: RollBack<Version>, place: string): Promise<Entry> {
+  const folders = new PinnedFolders();
+  try {
+    const stats = statOf(folders.at(place));
+    return stats ? await readEntry(place, stats) : { kind: 'absent' };
+  } catch (error) {
+    const isOwnDoing = task.changes.some((change) => change.path === dirname(place));
+    if (isMissing(error) && isOwnDoing) return { kind: 'absent' };
+    throw error;
+  } finally {
+    folders.close();
+  }
 }
 
 function isRestored(current: Entry, before: Version): boolean {

@@ -79,12 +79,17 @@ function explain(error: unknown, step: Step, { gate }: Draft): Failure {
   return isMissingFile ? notFound(gate, place) : toFailure(error, step.path);
 }
 
-function addRowBytes(used: number, rows: RowData[]): number {
-  let total = used;
+export function sizeOfRows(rows: RowData[]): number {
+  let total = 0;
   for (const row of rows) {
     for (const value of Object.values(row))
       total += typeof value === 'string' ? Buffer.byteLength(value) : 8;
   }
+  return total;
+}
+
+function addRowBytes(used: number, rows: RowData[]): number {
+  const total = used + sizeOfRows(rows);
   if (total <= maxRowBytes) return total;
   throw new Failure(
     'too_large',

@@ -1,11 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Database } from '../store/database.ts';
+import { mebibyte } from '../units.ts';
 import type { Outcome } from './batch.ts';
 import type { BatchStore } from './batch-store.ts';
 import type { RowStore } from './row-store.ts';
+import { sizeOfRows } from './simulate.ts';
 
 const delayMs = 100;
 const rowsPerTransaction = 500;
+const maxUnstoredBytes = 4 * mebibyte;
 
 /** Stores batches that changed nothing after their replies have gone, many in one transaction. */
 export class WriteBehind {
@@ -14,6 +17,7 @@ export class WriteBehind {
   readonly #rows: RowStore;
   readonly #onStored: () => void;
   #waiting: Outcome[] = [];
+  #unstoredBytes = 0;
   #timer: NodeJS.Timeout | undefined;
   #flushed: Promise<void> = Promise.resolve();
 
@@ -24,9 +28,13 @@ export class WriteBehind {
     this.#onStored = onStored;
   }
 
-  add(outcome: Outcome): void {
+  /** Makes the caller wait only when results come faster than they can be stored. */
+  add(outcome: Outcome): Promise<void> | undefined {
     this.#waiting.push(outcome);
+    this.#unstoredBytes += sizeOfRows(outcome.rows);
+    if (this.#unstoredBytes > maxUnstoredBytes) return this.flush();
     this.#timer ??= setTimeout(() => void this.flush(), delayMs);
+    return undefined;
   }
 
   /** Never rejects: rows that cannot be stored are like rows that have expired. */
@@ -38,7 +46,10 @@ export class WriteBehind {
     this.#flushed = this.#flushed
       .then(() => this.#store(outcomes))
       .catch((error: unknown) => console.error('Cannot store results:', error))
-      .then(this.#onStored);
+      .then(() => {
+        for (const { rows } of outcomes) this.#unstoredBytes -= sizeOfRows(rows);
+        this.#onStored();
+      });
     return this.#flushed;
   }
 

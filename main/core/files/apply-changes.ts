@@ -1,13 +1,5 @@
 import { hash } from 'node:crypto';
-import {
-  chmodSync,
-  closeSync,
-  mkdirSync,
-  renameSync,
-  rmdirSync,
-  type Stats,
-  unlinkSync,
-} from 'node:fs';
+import { closeSync, mkdirSync, renameSync, rmdirSync, type Stats, unlinkSync } from 'node:fs';
 import path from 'node:path';
 import { isInside } from '../access/paths.ts';
 import { type Failure, isMissing, toFailure } from '../failure.ts';
@@ -123,7 +115,7 @@ class Application {
     if (after.kind !== 'folder') return;
     mkdirSync(this.folders.at(place));
     this.touched.add(place);
-    if (after.mode !== undefined) chmodSync(this.folders.at(place), after.mode);
+    if (after.mode !== undefined) this.folders.setMode(place, after.mode);
   }
 
   async #stage(files: Change[]): Promise<void> {
@@ -156,10 +148,11 @@ class Application {
   /** Other programs cannot be held back, so the disk is checked again at the last moment. */
   #ifStill(place: string, expected: Version, action: () => void): Promise<void> {
     const attempt = async (): Promise<void> => {
-      const stats = statOf(place);
-      const isExpected = isSameVersion(await readEntry(place, stats), expected);
+      const stats = statOf(this.folders.at(place));
+      const isExpected = isSameVersion(stats ? await readEntry(place, stats) : absent, expected);
       // Reading a large file takes long enough for an editor to save it meanwhile.
-      if (!isExpected || stamp(stats) !== stamp(statOf(place))) throw movedMeanwhile(place);
+      if (!isExpected || stamp(stats) !== stamp(statOf(this.folders.at(place))))
+        throw movedMeanwhile(place);
       action();
       this.touched.add(place);
     };

@@ -24,6 +24,7 @@ export class Draft {
   copiedBytes = 0;
   readonly #changes = new Map<string, Change>();
   readonly #originals = new Map<string, Entry>();
+  readonly #draftedIn = new Map<string, Set<string>>();
   #heldBytes = 0;
 
   constructor(gate: Gate) {
@@ -75,7 +76,7 @@ export class Draft {
 
   isEmpty(folder: string): boolean {
     const names = statOf(folder)?.isDirectory() ? readdirSync(folder) : [];
-    const drafted = [...this.#changes.keys()].filter((place) => path.dirname(place) === folder);
+    const drafted = this.#draftedIn.get(folder) ?? [];
     return [...names.map((name) => path.join(folder, name)), ...drafted].every(
       (place) => this.#changes.get(place)?.after.kind === 'absent',
     );
@@ -90,6 +91,8 @@ export class Draft {
     this.#hold(sizeOf(after) - sizeOf(this.#changes.get(place)?.after));
     const { id: stepId, operation } = this.step;
     this.#changes.set(place, { path: place, before, after, stepId, operation });
+    const folder = path.dirname(place);
+    this.#draftedIn.set(folder, (this.#draftedIn.get(folder) ?? new Set<string>()).add(place));
   }
 
   async makeFolder(place: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { closeSync, fsync, realpathSync } from 'node:fs';
+import { closeSync, fchmodSync, fsync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { errorCode } from '../failure.ts';
@@ -20,6 +20,11 @@ export class PinnedFolders {
     if (descriptorFolder) return `${descriptorFolder}/${descriptor}/${path.basename(place)}`;
     if (realpathSync.native(folder) !== folder) throw movedMeanwhile(folder);
     return place;
+  }
+
+  /** By descriptor, because `chmod` follows a symlink. Windows has no modes for folders. */
+  setMode(folder: string, mode: number): void {
+    if (process.platform !== 'win32') fchmodSync(this.#hold(folder), mode);
   }
 
   /** For a folder that was removed, whose name may be used again. */

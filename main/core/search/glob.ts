@@ -1,8 +1,5 @@
-import picomatch from 'picomatch';
 import { Failure } from '../failure.ts';
-
-/** The matcher backtracks, so more wildcards than this in one name could stall the host. */
-const maxStarsInName = 4;
+import { globMatcher } from './glob-matcher.ts';
 
 export interface Glob {
   /** Takes a path from the root, with forward slashes. */
@@ -22,19 +19,14 @@ export function parseGlob(source = '**/*'): Glob {
   const names = glob.split('/');
   refuseUnusable(source, names);
 
-  // To ripgrep these are plain characters, and folders such as `(auth)` are common.
-  const plain = glob.replaceAll(/\\.|[()|+@"]/g, (text) =>
-    text.length === 1 ? `[${text}]` : text,
-  );
-  const options = { dot: true, noextglob: true, nonegate: true, posix: true, windows: false };
-  const matches = picomatch(isNegated ? [plain, `${plain}/**`] : plain, options);
+  const matches = compile(source, isNegated ? `${glob}{,/**}` : glob);
   if (isNegated) return { matches: (file) => !matches(file), folders: [], fileName: undefined };
 
   const last = names.at(-1) ?? '';
   const firstPattern = names.findIndex((name) => /[*?[{\\]/.test(name));
   const isSimple = /^(?:[\w.*?-]|\{[\w.-]+(?:,[\w.-]+)+\})+$/.test(last) && !last.includes('**');
   return {
-    matches: (file) => matches(file),
+    matches,
     folders: names.slice(0, firstPattern),
     fileName: isSimple && last !== '*' ? last : undefined,
   };
@@ -49,9 +41,12 @@ function refuseUnusable(source: string, names: string[]): void {
   if (names.includes('..')) refuse('has "..", but a search stays inside its root');
   if (count(unescaped, /\{/g) !== count(unescaped, /\}/g)) refuse('has an unmatched brace');
   if (unescaped.includes('[')) refuse('has an unclosed "["');
-  const alternatives = names.map((name) =>
-    name.replaceAll(/\{[^{}]*\}/g, (group) => (group.includes('*') ? '*' : '')),
-  );
-  const stars = [...alternatives, ...source.split(/[/{,}]/)].map((name) => count(name, /\*+/g));
-  if (Math.max(...stars, count(source, /\*\*/g)) > maxStarsInName) refuse('has too many wildcards');
+}
+
+function compile(source: string, glob: string): Glob['matches'] {
+  try {
+    return globMatcher(glob);
+  } catch {
+    throw new Failure('invalid_arguments', `The glob "${source}" has a range that runs backwards.`);
+  }
 }

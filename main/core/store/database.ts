@@ -1,5 +1,6 @@
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
+import { levels } from '../../contract/access.ts';
 import { errorCode, Failure } from '../failure.ts';
 import { setAside } from './damaged.ts';
 import { migrations } from './migrations.ts';
@@ -66,9 +67,25 @@ function openMigrated(file: string): Sqlite.Database {
       if (index < version) continue;
       sqlite.transaction(() => sqlite.exec(`${migration}; PRAGMA user_version = ${index + 1}`))();
     }
+    checkContent(sqlite);
     return sqlite;
   } catch (error) {
     sqlite.close();
     throw error;
   }
+}
+
+/** `quick_check` sees only the file's structure. These rows grant access, or are needed to start. */
+function checkContent(sqlite: Sqlite.Database): void {
+  const garbled = sqlite.prepare(
+    `SELECT 1 FROM roots
+       WHERE NOT json_valid(scopes) OR level NOT IN (SELECT value FROM json_each(?))
+     UNION ALL SELECT 1 FROM batches WHERE status = 'applying' AND NOT json_valid(facts)
+     UNION ALL SELECT 1 FROM changes
+       WHERE batch IN (SELECT id FROM batches WHERE status = 'applying')
+         AND NOT (json_valid(before) AND json_valid(after))`,
+  );
+  const areRootsIndexed = sqlite.pragma('integrity_check(roots)', { simple: true }) === 'ok';
+  if (areRootsIndexed && !garbled.get(JSON.stringify(levels))) return;
+  throw new Sqlite.SqliteError('a record is garbled', 'SQLITE_CORRUPT');
 }

@@ -11,6 +11,7 @@ import {
   rpcCodes,
 } from '../../link/messages.ts';
 import type { ClientFacts, Connection } from '../connection.ts';
+import { Admission } from './admission.ts';
 import { openClientLine } from './open-client-line.ts';
 import { startSdkServer } from './sdk-server.ts';
 import { SocketTransport } from './socket-transport.ts';
@@ -20,16 +21,17 @@ import { ToolCalls } from './tool-calls.ts';
 export function serveMcp(socket: Socket, connection: Connection): LineHandlers {
   const transport = new SocketTransport(socket);
   const send = (message: Message): void => transport.write(message);
-  const toolCalls = new ToolCalls(connection, send);
+  const toolCalls = new ToolCalls(connection, send, new Admission(socket));
   socket.once('close', () => toolCalls.cancelAll());
   const { peer, line } = openClientLine(socket, send, connection);
   let client: ClientFacts | undefined;
 
-  function takeRequest(message: Message & { id: MessageId; method: string }): void {
+  function takeRequest(message: Message & { id: MessageId; method: string }, bytes: number): void {
     const { id, method, params } = message;
-    if (client && method === 'tools/call') return void toolCalls.answer(client, id, params);
+    const request = { id, method, params: params ?? {}, bytes };
+    if (client && method === 'tools/call') return toolCalls.answer(client, request);
     if (client && connection.mountsServers && isRouted(method))
-      return void toolCalls.forward(client, id, method, params);
+      return toolCalls.forward(client, request);
     if (method === 'ping') return send({ jsonrpc: '2.0', id, result: {} });
     // The SDK would drop it without a word, and the client would wait for ever.
     if (!isJSONRPCRequest(message))
@@ -47,8 +49,8 @@ export function serveMcp(socket: Socket, connection: Connection): LineHandlers {
     else send(errorReply(id, rpcCodes.noMethod, 'Method not found: send initialize first.'));
   }
 
-  return parseMessages((message) => {
-    if (isRequest(message)) return takeRequest(message);
+  return parseMessages((message, text) => {
+    if (isRequest(message)) return takeRequest(message, text.length);
     if (message.method === 'notifications/cancelled')
       toolCalls.cancel(message.params?.['requestId'] as MessageId);
     const isForServers = peer.take(message) && message.method === undefined;

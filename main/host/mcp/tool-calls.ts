@@ -8,8 +8,16 @@ import {
   rpcCodes,
 } from '../../link/messages.ts';
 import type { ClientFacts, Connection } from '../connection.ts';
+import type { Admission } from './admission.ts';
 
 const progressEveryMs = 2000;
+
+interface Request {
+  id: MessageId;
+  method: string;
+  params: Record<string, unknown>;
+  bytes: number;
+}
 
 /**
  * Answers `tools/call`, and what else goes to mounted servers. The SDK's dispatch would parse each
@@ -18,41 +26,36 @@ const progressEveryMs = 2000;
 export class ToolCalls {
   readonly #connection: Connection;
   readonly #send: (message: Message) => void;
+  readonly #admission: Admission;
   readonly #open = new Map<MessageId, AbortController>();
 
-  constructor(connection: Connection, send: (message: Message) => void) {
+  constructor(connection: Connection, send: (message: Message) => void, admission: Admission) {
+    this.#admission = admission;
     this.#connection = connection;
     this.#send = send;
   }
 
-  async answer(client: ClientFacts, id: MessageId, params: Message['params'] = {}): Promise<void> {
-    const { name, _meta: meta } = params;
+  answer(client: ClientFacts, request: Request): void {
+    const { name, _meta: meta } = request.params;
     if (typeof name !== 'string')
-      return this.#send(errorReply(id, rpcCodes.params, 'A tool call needs a name.'));
-    const controller = this.#begin(id);
-    if (!controller) return;
-    // A mounted server reports its own progress.
-    const progress = this.#connection.isBuiltIn(name)
-      ? this.#reportProgress((meta as { progressToken?: unknown } | null)?.progressToken)
-      : undefined;
-    const reply = await this.#connection.callTool(client, params, controller);
-    clearInterval(progress);
-    this.#finish(id, reply);
+      return this.#send(errorReply(request.id, rpcCodes.params, 'A tool call needs a name.'));
+    this.#submit(request, async (controller) => {
+      // A mounted server reports its own progress.
+      const progress = this.#connection.isBuiltIn(name)
+        ? this.#reportProgress((meta as { progressToken?: unknown } | null)?.progressToken)
+        : undefined;
+      const reply = await this.#connection.callTool(client, request.params, controller);
+      clearInterval(progress);
+      return reply;
+    });
   }
 
-  async forward(
-    client: ClientFacts,
-    id: MessageId,
-    method: string,
-    params: Message['params'] = {},
-  ): Promise<void> {
-    const controller = this.#begin(id);
-    if (!controller) return;
-    const reply = await this.#connection.forward(client, method, params, controller);
-    this.#finish(
-      id,
-      reply instanceof Failure ? failureReply(id, method, reply.code, reply.message) : reply,
-    );
+  forward(client: ClientFacts, request: Request): void {
+    const { id, method, params } = request;
+    this.#submit(request, async (controller) => {
+      const reply = await this.#connection.forward(client, method, params, controller);
+      return reply instanceof Failure ? failureReply(id, method, reply.code, reply.message) : reply;
+    });
   }
 
   cancel(id: MessageId): void {
@@ -64,19 +67,25 @@ export class ToolCalls {
     for (const id of this.#open.keys()) this.cancel(id);
   }
 
-  #begin(id: MessageId): AbortController | undefined {
-    if (this.#open.has(id)) {
-      this.#send(errorReply(id, rpcCodes.params, 'A request needs an id of its own.'));
-      return undefined;
-    }
+  #submit(
+    { id, method, bytes }: Request,
+    run: (controller: AbortController) => Promise<Reply>,
+  ): void {
+    if (this.#open.has(id))
+      return this.#send(errorReply(id, rpcCodes.params, 'A request needs an id of its own.'));
     const controller = new AbortController();
     this.#open.set(id, controller);
-    return controller;
-  }
-
-  /** A cancelled request gets no reply. */
-  #finish(id: MessageId, reply: Reply): void {
-    if (this.#open.delete(id)) this.#send({ jsonrpc: '2.0', id, ...reply });
+    // A cancelled request gets no reply, even if another has taken its id since.
+    const isOpen = (): boolean => this.#open.get(id) === controller;
+    const finish = (reply: Reply): void => {
+      if (isOpen() && this.#open.delete(id)) this.#send({ jsonrpc: '2.0', id, ...reply });
+    };
+    const call = async (): Promise<void> => {
+      if (isOpen()) finish(await run(controller));
+    };
+    if (this.#admission.submit(bytes, call)) return;
+    const text = 'This connection has too many calls open. Nothing was done; wait for replies.';
+    finish(failureReply(id, method, 'too_large', text));
   }
 
   /** Keeps clients that reset their time-out on progress from giving up on a long call. */

@@ -56,7 +56,7 @@ export function resultTool({ access, batches }: OpsServices): Tool {
 }
 
 function page(rows: RowStore, batch: StoredBatch, request: PageRequest): object {
-  const startedAt = Date.now();
+  const startedAt = performance.now();
   if (!batch.hasRows) {
     throw new Failure(
       'released',
@@ -77,7 +77,7 @@ function page(rows: RowStore, batch: StoredBatch, request: PageRequest): object 
     items,
     next_offset: isComplete ? null : offset + items.length,
     complete: isComplete,
-    elapsed_ms: Date.now() - startedAt,
+    elapsed_ms: Math.round(performance.now() - startedAt),
   };
 }
 
