@@ -1,6 +1,7 @@
 import { TaskError } from './task-error.ts';
 import { bench } from './tasks/bench.ts';
 import { build } from './tasks/build.ts';
+import { faults } from './tasks/faults.ts';
 import { format } from './tasks/format.ts';
 import { icons } from './tasks/icons.ts';
 import { packageApp } from './tasks/package.ts';
@@ -13,6 +14,7 @@ const tasks: Record<string, (args: string[]) => Promise<void>> = {
   build,
   package: packageApp,
   bench,
+  faults,
   format,
   icons,
 };

@@ -1,0 +1,46 @@
+import { expect, test } from 'vitest';
+import { readText } from '../support/files.ts';
+import { replace, undo } from '../support/steps.ts';
+import { createWorld, writeFiles } from '../support/world.ts';
+import { startHost } from './rig/probed-host.ts';
+import { dice, range, report, sized } from './rig/run.ts';
+
+const dayMs = 86_400_000;
+
+test('a clock that jumps costs no key, row or undo data', async () => {
+  const world = createWorld();
+  writeFiles(world.project, { a: 'x' });
+  await world.approve(world.project, 'full');
+  const host = await startHost(world);
+  const agent = await world.connect();
+  const { pick } = dice('clock');
+  const jumps = [
+    0,
+    -3650,
+    3650,
+    ...range(sized(1, 17)).map(() => pick([-400, -8, -2, 0, 2, 8, 400])),
+  ];
+  const append = (index) =>
+    agent.change([replace('a', 'x', '+x')], { idempotency_key: `k${index}` });
+
+  const receipts = [];
+  for (const [index, days] of jumps.entries()) {
+    await host.setClock(days * dayMs);
+    receipts.push(await append(index));
+    // Old things are swept a second after a change, and a sweep that keeps all shows nothing.
+    await new Promise((resolve) => setTimeout(resolve, 1200));
+    for (const [earlier, { details_ref }] of receipts.entries()) {
+      expect(await append(earlier)).toMatchObject({
+        status: 'completed',
+        deduplicated: true,
+        details_ref,
+      });
+    }
+  }
+  for (const receipt of receipts.toReversed()) {
+    expect(receipt.elapsed_ms).toSatisfy((ms) => ms >= 0 && ms < dayMs);
+    expect((await agent.change([undo(receipt)])).status).toBe('completed');
+  }
+  expect(readText(world.project, 'a')).toBe('x');
+  report('Clock', { jumps: jumps.length - 1 });
+});

@@ -1,0 +1,35 @@
+import path from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { expect } from 'vitest';
+import { readText, snapshot } from '../../support/files.ts';
+import { replace, write } from '../../support/steps.ts';
+import { writeFiles } from '../../support/world.ts';
+import { directLine } from './direct-line.ts';
+import { startHost } from './probed-host.ts';
+import { range } from './run.ts';
+
+/** Whether the journal has a batch that was begun and not ended. Reading it mends nothing. */
+export function hasOpenBatch({ state }) {
+  const sqlite = new Sqlite(path.join(state, 'deckhand.db'), { readonly: true });
+  try {
+    return sqlite.prepare("SELECT 1 FROM batches WHERE status = 'applying'").get() !== undefined;
+  } finally {
+    sqlite.close();
+  }
+}
+
+/** Leaves the project as a host does that is killed with some files new and some old. */
+export async function leaveHalfABatch(world) {
+  const names = range(60).map((index) => `f${100 + index}`);
+  writeFiles(world.project, Object.fromEntries(names.map((name) => [name, 'old'])));
+  const before = snapshot(world.project);
+  const steps = [...names.map((name) => replace(name, 'old', 'new')), write('made/for/it', '')];
+  for (let killAt = 200; ; killAt += 100) {
+    const request = { steps, idempotency_key: 'half' };
+    const host = await startHost(world, { env: { KILL_AT_DISK_CALL: String(killAt) } });
+    expect(await (await directLine(world))?.batch(request)).toBeUndefined();
+    await host.ended;
+    if (new Set(names.map((name) => readText(world.project, name))).size === 2)
+      return { before, request };
+  }
+}
