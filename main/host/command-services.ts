@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { AgeClock } from '../core/clock.ts';
 import { CommandHistory } from '../core/commands/command-history.ts';
 import { CommandRunner } from '../core/commands/command-runner.ts';
 import { JobStore } from '../core/jobs/job-store.ts';
@@ -37,8 +38,9 @@ export async function openCommandServices(core: CoreServices): Promise<CommandSe
   const screenshots = new ScreenshotFolder(path.join(stateFolder, 'screenshots'));
   await jobs.open();
 
+  const clock = new AgeClock();
   async function expire(): Promise<void> {
-    const before = Date.now() - keptMs;
+    const before = clock.cutoff(keptMs);
     history.expire(before);
     await Promise.all([jobs.expire(before), screenshots.expire(before)]);
   }

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readText } from '../support/files.ts';
 import { replace, undo } from '../support/steps.ts';
@@ -6,6 +7,7 @@ import { startHost } from './rig/probed-host.ts';
 import { dice, range, report, sized } from './rig/run.ts';
 
 const dayMs = 86_400_000;
+const isSane = (ms) => ms >= 0 && ms < dayMs;
 
 test('a clock that jumps costs no key, row or undo data', async () => {
   const world = createWorld();
@@ -38,9 +40,16 @@ test('a clock that jumps costs no key, row or undo data', async () => {
     }
   }
   for (const receipt of receipts.toReversed()) {
-    expect(receipt.elapsed_ms).toSatisfy((ms) => ms >= 0 && ms < dayMs);
+    expect(receipt.elapsed_ms).toSatisfy(isSane);
     expect((await agent.change([undo(receipt)])).status).toBe('completed');
   }
   expect(readText(world.project, 'a')).toBe('x');
-  report('Clock', { jumps: jumps.length - 1 });
+  const command = agent.call('shell_run', {
+    command: 'touch begun; until [ -e go ]; do sleep 0.02; done',
+  });
+  await expect.poll(() => readdirSync(world.project)).toContain('begun');
+  await host.setClock(-5000 * dayMs);
+  writeFiles(world.project, { go: '' });
+  expect(await command).toMatchObject({ exit_code: 0, duration_ms: expect.toSatisfy(isSane) });
+  report('Clock', { jumps: jumps.length });
 });

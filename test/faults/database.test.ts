@@ -82,7 +82,7 @@ test.for(['before the host starts', 'while the host runs'])(
       }
       expect(host.isServing, host.log()).toBe(true);
       const { code, error } = await (await directLine(world)).batch({ steps: [read('a')] });
-      if (code) expect(error).toMatch(/database was damaged.*kept in/s);
+      expect(error ?? 'none').toMatch(/^none$|database was damaged.*kept in/s);
       if (code || !isLive) await exercise();
       count(code ? 'set aside at the next start' : 'harmless');
       await host.kill();

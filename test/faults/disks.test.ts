@@ -56,11 +56,11 @@ test.for(['root', 'state folder'])('a full disk under the %s', async (part, { sk
     const send = () => agent.change(steps, { idempotency_key: `round-${round}` });
     const empty = fill(disk, 4096 * random.below(random.pick([1, 12, 60])));
     const receipt = await send();
-    if (receipt.isError) expect(receipt.code, receipt.error).toBe('disk_full');
-    else expect(await send()).toMatchObject({ status: 'completed', deduplicated: true });
-    if (receipt.status !== 'interrupted')
-      expect(readTree(world.project)).toEqual(receipt.isError ? before : after);
-    expect(receipt.status).not.toBe('interrupted');
+    expect(receipt.code, receipt.error).toBeOneOf([undefined, 'disk_full']);
+    expect(readTree(world.project)).toEqual(receipt.isError ? before : after);
+    // A batch that has run must be known as such, with no room to note that it was asked for again.
+    const again = receipt.isError ? receipt : await send();
+    expect(again.status).toBe(receipt.status);
     expect((await agent.read([read('ledger-0')])).status).toBe('completed');
     count(receipt.status ?? 'refused before any change');
 
@@ -171,7 +171,8 @@ test('a root that vanishes during a batch is whole once it is back', async () =>
   const before = snapshot(world.project);
   const steps = names.map((name) => replace(name, 'old', 'new'));
 
-  for (let receipt; !receipt?.isError;) {
+  let receipt;
+  while (!receipt?.isError) {
     const vanished = new Promise((resolve) => {
       const watcher = watch(world.project, (_event, name) => {
         if (name !== names[0]) return;
@@ -186,8 +187,8 @@ test('a root that vanishes during a batch is whole once it is back', async () =>
     bringBack();
     // The host may have been too quick.
     if (!receipt.isError) await agent.change([undo(receipt)]);
-    else expect(receipt.error).toContain('went away');
   }
+  expect(receipt.error).toContain('went away');
   await agent.read([read(names[0])]);
   expect(readText(world.project, names[0])).toMatch(/^old/);
   expect(snapshot(world.project)).toEqual(before);

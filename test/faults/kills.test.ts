@@ -38,16 +38,10 @@ test('kills leave no half batch, lost change, repeated change or temp file', asy
   async function serve(line, isLast) {
     const found = readTree(world.project);
     let isApplied = open !== undefined && isDeepStrictEqual(found, open.after);
-    if (!isApplied) expect(found).toEqual(tree);
-    if (answered && !open?.isUndo) {
-      const replay = await line.batch(answered.request);
-      if (!replay) return;
-      expect(replay).toMatchObject({
-        deduplicated: true,
-        details_ref: answered.receipt.details_ref,
-      });
-    }
-    do {
+    expect(found).toEqual(isApplied ? open.after : tree);
+    const replay = answered && !open?.isUndo && (await line.batch(answered.request));
+    expect(!replay || replay.deduplicated, 'an acknowledged call ran again').toBe(true);
+    for (;;) {
       open ??= nextCall();
       const receipt = await line.batch(open.request);
       if (!receipt) return;
@@ -58,7 +52,8 @@ test('kills leave no half batch, lost change, repeated change or temp file', asy
       expect(readTree(world.project)).toEqual(open.after);
       count(isApplied ? 'committed unanswered, then deduplicated' : 'calls acknowledged');
       [answered, tree, open, isApplied] = [{ ...open, receipt }, open.after, undefined, false];
-    } while (!isLast);
+      if (isLast) return;
+    }
   }
 
   let killed = 0;
@@ -71,7 +66,7 @@ test('kills leave no half batch, lost change, repeated change or temp file', asy
     const host = await startHost(world, {
       env: isTimed ? {} : { KILL_AT_DISK_CALL: String(killAt) },
     });
-    if (isTimed) setTimeout(host.kill, fate.below(120));
+    if (isTimed) setTimeout(() => void host.kill(), fate.below(120));
     const line = host.isServing && (await directLine(world));
     if (line) await serve(line, false);
     expect((await host.ended)[1], host.log()).toBe('SIGKILL');

@@ -33,7 +33,7 @@ test.for(Object.keys(lines))(
     const requests = range(calls).map((id) => JSON.stringify(toolCall(id, 'ops_batch', largeRead)));
     line.input.write(`${requests.join('\n')}\n`);
     let growth = 0;
-    for (const _ of range(sized(10, 50))) {
+    for (let left = sized(10, 50); left > 0; left -= 1) {
       expect((await other.batch(largeRead)).status).toBe('completed');
       await delay(100);
       growth = Math.max(growth, (await host.memory()).live - before.live);

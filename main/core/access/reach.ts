@@ -38,7 +38,7 @@ export class Reach {
   }
 }
 
-export function outermost(folders: string[]): string[] {
+function outermost(folders: string[]): string[] {
   return [...new Set(folders)].filter(
     (folder) => !folders.some((other) => other !== folder && isInside(other, folder)),
   );

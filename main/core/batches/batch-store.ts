@@ -125,6 +125,6 @@ export class BatchStore {
 }
 
 /** A batch that changed nothing because it failed can be sent again under its key. */
-export function holdsItsKey({ key, status }: Batch): boolean {
+function holdsItsKey({ key, status }: Batch): boolean {
   return key !== undefined && status !== 'preflight_failed' && status !== 'rolled_back';
 }

@@ -72,6 +72,8 @@ export class CommandRunner {
     const stdout = new CapturedStream(() => files.name('stdout'));
     const stderr = new CapturedStream(() => files.name('stderr'));
     const startedAt = Date.now();
+    const began = performance.now();
+    const elapsedMs = (): number => Math.round(performance.now() - began);
     const stdin = input === undefined ? 'ignore' : 'pipe';
     const { child, tree, exited, drained } = await readOutput(
       (...output) => launcher.launch({ ...request, streams: [stdin, ...output] }),
@@ -95,11 +97,11 @@ export class CommandRunner {
       stdout.close();
       stderr.close();
       const facts = { startedAt, tool, client: caller.client, command, cwd, jobId: null };
-      history.add({ ...facts, exitCode: exitCode ?? -1, durationMs: Date.now() - startedAt });
+      history.add({ ...facts, exitCode: exitCode ?? -1, durationMs: elapsedMs() });
     }
     const hasBackground = exitCode !== undefined && (!isDrained || hasGroupMembers(tree));
     if (!hasBackground) launcher.forget(tree);
-    return { exitCode, durationMs: Date.now() - startedAt, hasBackground, stdout, stderr };
+    return { exitCode, durationMs: elapsedMs(), hasBackground, stdout, stderr };
   }
 
   isOutputOf(caller: Caller, place: string): boolean {

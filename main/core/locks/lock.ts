@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Caller } from '../access/caller.ts';
-import { isInside, lineage, shownPath } from '../access/paths.ts';
+import { isInside, shownPath } from '../access/paths.ts';
 import { Failure } from '../failure.ts';
 import { parseGlob } from '../search/glob.ts';
 
@@ -21,19 +21,18 @@ export interface Lock extends LockWish {
 export function bindingTest({ binding }: LockWish): (place: string) => boolean {
   if (!binding) return () => false;
   const { folder, paths } = binding;
-  const globs = paths.map((source) => {
+  // A negated glob leaves out what it names and all that is in it, in one pass over the path.
+  const negated = paths.map((source) => {
     if (!source.startsWith('!') && !isInside(folder, path.normalize(source)))
-      return parseGlob(source);
+      return parseGlob(`!${source}`);
     throw new Failure(
       'invalid_arguments',
       `paths: "${source}" must be a glob relative to ${folder}, without "!".`,
     );
   });
   return (place) =>
-    lineage(place).some(
-      (each) =>
-        isInside(folder, each) && globs.some((glob) => glob.matches(shownPath(folder, each))),
-    );
+    isInside(folder, place) &&
+    !negated.every((glob) => glob.matches('.') && glob.matches(shownPath(folder, place)));
 }
 
 export function describeHolder({ name, holder, note, acquiredAt }: Lock): string {

@@ -1,3 +1,4 @@
+import { confirmHits } from './confirm-hits.ts';
 import { FirstHits, type Hit } from './first-hits.ts';
 import { runRipgrep } from './ripgrep.ts';
 import { type SearchArea, walkArea } from './search-area.ts';
@@ -10,6 +11,7 @@ export interface Found<Item> {
 }
 
 export async function findFiles(area: SearchArea, limit: number): Promise<Found<Hit>> {
+  const startedAt = Date.now();
   const first = new FirstHits<Hit>(limit);
   const skipped = await walkArea(area, ({ rootIndex, folder, args, accepts }) => {
     let rest = '';
@@ -22,5 +24,6 @@ export async function findFiles(area: SearchArea, limit: number): Promise<Found<
       }
     });
   });
-  return { ...first.finish(), skipped };
+  const { hits, isTruncated } = first.finish();
+  return { ...(await confirmHits(area, { hits, skipped }, startedAt)), isTruncated };
 }

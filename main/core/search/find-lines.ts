@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { toFailure } from '../failure.ts';
 import { clipAround } from '../text/clip.ts';
+import { confirmHits } from './confirm-hits.ts';
 import type { Found } from './find-files.ts';
 import { compareHits, FirstHits, type Hit } from './first-hits.ts';
 import { parseMatches, type RawMatch } from './parse-matches.ts';
@@ -43,6 +44,7 @@ export async function findLines(
   area: SearchArea,
   query: LineQuery,
 ): Promise<Found<LineHit> & { filesSearched: number }> {
+  const startedAt = Date.now();
   const search = new LineSearch(area, query);
   const skipped = await walkArea(area, (walk) => search.walk(walk));
   skipped.push(...(await search.readLongLines()));
@@ -51,7 +53,8 @@ export async function findLines(
   const ranks = Array.from({ length: query.limit }, (_, rank) => rank);
   const hits = ranks.flatMap((rank) => found.flatMap((each) => each.hits[rank] ?? []));
   const isTruncated = found.some((each) => each.isTruncated);
-  return { hits, isTruncated, skipped, filesSearched: search.filesSearched };
+  const confirmed = await confirmHits(area, { hits, skipped }, startedAt);
+  return { ...confirmed, isTruncated, filesSearched: search.filesSearched };
 }
 
 class LineSearch {

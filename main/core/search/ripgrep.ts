@@ -43,5 +43,8 @@ export async function runRipgrep(
     const reason = complaints.replace(/^rg: /, '').replaceAll(/\s+/g, ' ').trim();
     throw new Failure('invalid_arguments', `The search cannot run: ${reason}`);
   }
-  return aboutFiles.map((line) => line.slice('rg: ./'.length));
+  // What has vanished was not skipped, and its name may be from beyond a swapped folder.
+  return aboutFiles
+    .filter((line) => !line.endsWith('(os error 2)'))
+    .map((line) => line.slice('rg: ./'.length));
 }

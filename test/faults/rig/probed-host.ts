@@ -35,7 +35,10 @@ export async function startHost(world, { env = {}, obeysModes = false } = {}) {
     await ended;
   }
   // Through `stop`, so that the host ends what it started.
-  onTestFinished(async () => void (child.connected && (await world.cli('stop'), await kill())));
+  onTestFinished(async () => {
+    if (child.connected) await world.cli('stop');
+    await kill();
+  });
   const isServing = await Promise.race([
     once(child.stdout, 'data').then(() => true),
     ended.then(() => false),

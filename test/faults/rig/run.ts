@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { appendFileSync } from 'node:fs';
 
-export const seed = Number(process.env.FAULTS_SEED ?? 1);
+const seed = Number(process.env.FAULTS_SEED ?? 1);
 
 /** `npm run faults` names a file for the figures, and gets the long run. */
 const figuresFile = process.env.FAULTS_FIGURES;

@@ -70,7 +70,7 @@ test("globs have ripgrep's syntax", async () => {
     expect(await paths(agent, { op: 'glob', pattern: glob }), glob).toEqual(expected);
     expect(await paths(agent, { op: 'grep', pattern: 'hit', glob }), glob).toEqual(expected);
   }
-  for (const pattern of ['../*', '*.{ts', '[a', '*a*a*a*a*a*b']) {
+  for (const pattern of ['../*', '*.{ts', '[a', '[z-a]']) {
     expect((await agent.read([{ op: 'glob', pattern }])).code, pattern).toBe('invalid_arguments');
   }
 });
