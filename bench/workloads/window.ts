@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { _electron, type ElectronApplication, type Page } from 'playwright-core';
 import { median, quantile } from 'simple-statistics';
+import { waitFor } from '../../scripts/desktop/wait-for.ts';
 import { waitForTrayIcon } from '../../scripts/desktop/windows.ts';
 import { repository } from '../../scripts/locations.ts';
 import { ensureElectron } from '../../scripts/setup/electron.ts';
@@ -48,7 +49,7 @@ export async function window(bench: Bench): Promise<Row[]> {
   const unwatched = await readTime(session);
   const page = await open(app);
   await page.getByRole('button', { name: 'Jobs' }).click();
-  await page.getByText('xxxxxxxx').first().waitFor();
+  await page.locator('.xterm-rows').getByText('xxxxxxxx').first().waitFor();
   const [flooded, watched] = [await frameTime(page), await readTime(session)];
   await page.getByRole('button', { name: 'History' }).click();
   await page.getByRole('listbox').waitFor();
@@ -117,6 +118,9 @@ function openingTrial(app: ElectronApplication, text: string): Trial {
       new PerformanceObserver((list) => resolve(performance.timeOrigin + list.getEntries().at(-1).startTime))
         .observe({ type: 'largest-contentful-paint', buffered: true }), 100)))`);
     await page.close();
+    await waitFor('the window to be gone', () =>
+      app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().length === 0),
+    );
     return { ms: painted - start, reply: '' };
   };
 }
