@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { parseArgs } from 'node:util';
+import { lastingEnvironment } from '../link/app-image.ts';
 import { type BridgePreamble, type ServerName, serverNames } from '../link/preamble.ts';
 import { absoluteFolder } from '../link/state-folder.ts';
 import { version } from '../link/version.ts';
@@ -21,7 +22,7 @@ export function buildPreamble(args: string[]): BridgePreamble {
     id: `${process.pid}-${Math.random().toString(36).slice(2)}`,
     pid: process.pid,
     cwd: process.cwd(),
-    environment: process.env,
+    environment: lastingEnvironment(),
     project: values.project && absoluteFolder(values.project),
     roots: roots.map(absoluteFolder),
     servers: values.only?.split(',').map(parseServerName) ?? [...serverNames],

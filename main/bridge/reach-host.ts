@@ -1,7 +1,9 @@
 import type { Socket } from 'node:net';
+import { findDesktopLaunch } from '../link/desktop-launch.ts';
 import { dialHost } from '../link/dial.ts';
 import { readHostNote } from '../link/host-note.ts';
 import type { BridgePreamble } from '../link/preamble.ts';
+import { headlessLaunch, startHost } from '../link/start-host.ts';
 import { isNewer } from '../link/version.ts';
 
 const handoverLimitMs = 15_000;
@@ -31,8 +33,6 @@ export async function reachHost(
   if (socket) return socket;
   if (!isFirst && readHostNote(stateFolder)?.state === 'stopped') throw new HostStopped();
 
-  const { findDesktopLaunch } = await import('../link/desktop-launch.ts');
-  const { headlessLaunch, startHost } = await import('../link/start-host.ts');
   const desktop = findDesktopLaunch(stateFolder);
   const background = desktop ? [{ ...desktop, args: [...desktop.args, '--background'] }] : [];
   return startHost(stateFolder, [...background, headlessLaunch()], dial);

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { ownAppImage } from './app-image.ts';
 import { readNote, writeNote } from './state-folder.ts';
 
 const displayNames = [
@@ -45,7 +46,9 @@ function displayVariables(): Launch['variables'] {
 }
 
 function ownLaunch(): Launch | undefined {
-  const program = process.versions['electron'] ? process.execPath : installedElectron();
+  const program = process.versions['electron']
+    ? (ownAppImage() ?? process.execPath)
+    : installedElectron();
   if (!program) return undefined;
   const args = appFolder.endsWith('.asar') ? [] : [appFolder];
   // Chromium refuses to start as root with its sandbox on.
@@ -56,6 +59,8 @@ function ownLaunch(): Launch | undefined {
 /** Requiring the `electron` package would start a download, so look where it keeps its binary. */
 function installedElectron(): string | undefined {
   const packageFolder = path.join(appFolder, 'node_modules', 'electron');
+  // An npm install has neither Electron nor the window.
+  if (!existsSync(packageFolder)) return undefined;
   const pointer = path.join(packageFolder, 'path.txt');
   const binary = existsSync(pointer) ? readFileSync(pointer, 'utf8') : undefined;
   const override = process.env['ELECTRON_OVERRIDE_DIST_PATH'];

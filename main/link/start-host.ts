@@ -1,7 +1,7 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { closeSync, openSync, statfsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
+import { lastingEnvironment, launchScript } from './app-image.ts';
 import { appFolder, type Launch } from './desktop-launch.ts';
 import { readHostNote } from './host-note.ts';
 import { prepareStateFolder } from './state-folder.ts';
@@ -11,9 +11,10 @@ const pollMs = 8;
 const maxLogBytes = 1024 * 1024;
 
 export function headlessLaunch(): Launch {
+  const { program, args } = launchScript(path.join(appFolder, 'out', 'main', 'deckhand.cjs'));
   return {
-    program: process.execPath,
-    args: [path.join(appFolder, 'out', 'main', 'deckhand.cjs'), 'serve'],
+    program,
+    args: [...args, 'serve'],
     variables: process.versions['electron'] ? { ELECTRON_RUN_AS_NODE: '1' } : {},
   };
 }
@@ -33,7 +34,7 @@ export async function startHost<Line>(
     let ended = false;
     child.once('error', () => (ended = true)).once('exit', () => (ended = true));
     for (let isLastTry = false; !isLastTry && performance.now() < deadline;) {
-      await delay(pollMs);
+      await new Promise((resolve) => setTimeout(resolve, pollMs));
       isLastTry = ended;
       const line = await reach();
       if (line) return line;
@@ -50,11 +51,13 @@ function spawnDetached(launch: Launch, stateFolder: string, log: string): ChildP
   const isFull = (statSync(log, { throwIfNoEntry: false })?.size ?? 0) > maxLogBytes;
   const output = openSync(log, isFull ? 'w' : 'a', 0o600);
   const env = {
-    ...process.env,
+    ...lastingEnvironment(),
     ELECTRON_RUN_AS_NODE: undefined,
     DECKHAND_HOME: stateFolder,
     ...launch.variables,
   };
+  // Most bridges find a host running, and need not wait for this to load.
+  const { spawn } = process.getBuiltinModule('node:child_process');
   const child = spawn(launch.program, launch.args, {
     cwd: stateFolder,
     env,

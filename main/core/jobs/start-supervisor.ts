@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { launchScript } from '../../link/app-image.ts';
 import { Failure } from '../failure.ts';
 import { withholdDescriptors } from '../process/linux-descriptors.ts';
 import { waitAtMost } from '../wait.ts';
@@ -13,9 +14,12 @@ export async function startSupervisor<Kept>(
   keep: (accepted: Accepted) => Kept,
 ): Promise<Kept> {
   await withholdDescriptors();
-  const child = spawn(process.execPath, ['--max-semi-space-size=1', script], {
+  const { program, args } = launchScript(script);
+  // An AppImage needs PATH to mount itself.
+  const { PATH, SystemRoot } = process.env;
+  const child = spawn(program, ['--max-semi-space-size=1', ...args], {
     cwd: assignment.folder,
-    env: { ELECTRON_RUN_AS_NODE: '1', SystemRoot: process.env['SystemRoot'] },
+    env: { ELECTRON_RUN_AS_NODE: '1', PATH, SystemRoot },
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     detached: true,
     windowsHide: true,

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { isInside, realPathOf } from '../access/paths.ts';
+import { launchScript, ownAppImage } from '../../link/app-image.ts';
+import { realPathOf } from '../access/paths.ts';
 import { Failure } from '../failure.ts';
 import { type Computer, programOnPath } from './computer.ts';
 
@@ -26,14 +27,8 @@ const fleetingFolders = /[\\/](_npx|AppTranslocation|fnm_multishells)[\\/]/;
 /** A way to run `deckhand` that needs no shell and no PATH, and still works after a restart. */
 export function ownCommand(computer: Computer, installation: Installation): Command {
   const { appFolder, runtime, isElectron } = installation;
-  const appImage = ownAppImage(computer, installation);
-  if (appImage) {
-    // An AppImage is mounted somewhere new each time, so the script is found from the binary.
-    const inside = path.relative(path.dirname(runtime), ownScript(installation));
-    const load = `require(path.join(path.dirname(process.execPath),${JSON.stringify(inside)}))`;
-    // Unless its launcher sees --no-sandbox it may put that first, which Node refuses. Here it
-    // does nothing but fill the script's place in argv.
-    return { program: appImage, args: ['-e', load, '--', '--no-sandbox'], variables: asNode };
+  if (ownAppImage(computer.env, runtime)) {
+    return { ...launchScript(ownScript(installation), computer.env, runtime), variables: asNode };
   }
   if (appFolder.endsWith('.asar') && computer.platform !== 'win32') {
     const launcher = path.join(path.dirname(appFolder), 'bin', 'deckhand');
@@ -46,12 +41,6 @@ export function ownCommand(computer: Computer, installation: Installation): Comm
 
 export function ownScript({ appFolder }: Installation): string {
   return path.join(appFolder, ...scriptInApp);
-}
-
-/** The variables are inherited, so they may be those of an editor that is an AppImage itself. */
-export function ownAppImage({ env }: Computer, { runtime }: Installation): string | undefined {
-  const mount = env['APPDIR'];
-  return mount && isInside(mount, runtime) ? env['APPIMAGE'] : undefined;
 }
 
 /** What a process needs to find the state folder: nothing, if that is the usual one. */

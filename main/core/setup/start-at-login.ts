@@ -1,8 +1,9 @@
 import path from 'node:path';
 import type { Switch } from '../../contract/control/setup.ts';
+import { ownAppImage } from '../../link/app-image.ts';
 import { Failure } from '../failure.ts';
 import { type Computer, xdgConfigFolder } from './computer.ts';
-import { type Installation, ownAppImage, refuseFleeting, stateVariables } from './own-command.ts';
+import { type Installation, refuseFleeting, stateVariables } from './own-command.ts';
 import { OwnFile, signature } from './own-file.ts';
 
 export interface AppLaunch {
@@ -33,7 +34,7 @@ export function startAtLogin({ computer, installation, app, loginItem }: LoginPa
   if (!app)
     return unavailable('There is no desktop here. Clients start Deckhand when they need it.');
   const launch = {
-    program: ownAppImage(computer, installation) ?? app.program,
+    program: ownAppImage(computer.env, installation.runtime) ?? app.program,
     args: [...app.args, '--background'],
   };
   const variables = stateVariables(computer, installation);
