@@ -1,24 +1,31 @@
 import { app } from 'electron';
 import { capture } from './desktop/capture.ts';
-import { configureApp, quitWithHost, reportFailedStart } from './desktop/lifecycle.ts';
+import {
+  configureApp,
+  isInBackground,
+  quitWithHost,
+  refuseUnsandboxed,
+  reportFailedStart,
+} from './desktop/lifecycle.ts';
 import { loginItem } from './desktop/login-item.ts';
 import { announceFailedJobs, announceRequests } from './desktop/notifications.ts';
 import { openPreferenceFile } from './desktop/preference-file.ts';
 import { createTray } from './desktop/tray.ts';
+import { unlessUpgraded } from './desktop/upgrade.ts';
 import { showWindow } from './desktop/window.ts';
 import { becomeHost } from './host/host.ts';
 import { recordDesktopLaunch } from './link/desktop-launch.ts';
 import { findStateFolder, prepareStateFolder } from './link/state-folder.ts';
 
-/** Set when a bridge starts the app, so that nobody is waiting to see it. */
-const isBackground = process.argv.includes('--background');
-
 async function start(): Promise<void> {
   const stateFolder = prepareStateFolder(findStateFolder());
   configureApp(stateFolder);
   await app.whenReady();
+  refuseUnsandboxed();
 
-  const show = (): void => showWindow(host);
+  const isBackground = isInBackground();
+  const open = unlessUpgraded(showWindow);
+  const show = (): void => open(host);
   const elected = await becomeHost(stateFolder, {
     loginItem,
     openPreferenceFile,
@@ -38,4 +45,4 @@ async function start(): Promise<void> {
   announceFailedJobs(host, show);
 }
 
-start().catch((error: unknown) => reportFailedStart(error, isBackground));
+start().catch(reportFailedStart);

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { app, dialog } from 'electron';
-import { toFailure } from '../core/failure.ts';
+import { Failure, toFailure } from '../core/failure.ts';
 import type { Host } from '../host/host.ts';
+import { ownAppImage } from '../link/app-image.ts';
 
 /** Must run before Electron is ready. */
 export function configureApp(stateFolder: string): void {
@@ -12,6 +13,23 @@ export function configureApp(stateFolder: string): void {
   app.dock?.hide();
   // With no listener, Electron quits when the last window closes.
   app.on('window-all-closed', () => undefined);
+}
+
+/** Whether a bridge or a login started the app, so that nobody is waiting to see it. */
+export function isInBackground(): boolean {
+  if (process.argv.includes('--background')) return true;
+  // A login item on macOS takes no arguments.
+  return process.platform === 'darwin' && app.getLoginItemSettings().wasOpenedAtLogin;
+}
+
+/** Where user namespaces are off, an AppImage's launcher silently turns Chromium's sandbox off. */
+export function refuseUnsandboxed(): void {
+  if (!ownAppImage() || process.getuid?.() === 0 || !app.commandLine.hasSwitch('no-sandbox'))
+    return;
+  throw new Failure(
+    'unsupported',
+    "The AppImage needs user namespaces for Chromium's sandbox, and this system restricts them. Install the deb instead.",
+  );
 }
 
 /** Holds a quit until the host has finished its writes, and quits when the host is stopped. */
@@ -25,8 +43,8 @@ export function quitWithHost({ control, stopped }: Host): void {
   void stopped.then(() => app.exit());
 }
 
-export function reportFailedStart(error: unknown, isBackground: boolean): void {
+export function reportFailedStart(error: unknown): void {
   console.error(error);
-  if (!isBackground) dialog.showErrorBox('Deckhand cannot start', toFailure(error).message);
+  if (!isInBackground()) dialog.showErrorBox('Deckhand cannot start', toFailure(error).message);
   app.exit(1);
 }

@@ -14,6 +14,7 @@ import { serveControl } from './control/serve-control.ts';
 import { storedHandlers } from './control/stored-handlers.ts';
 import type { Desktop } from './desktop.ts';
 import { elect } from './election.ts';
+import { keepOwnCode } from './keep-own-code.ts';
 import { openServices } from './services.ts';
 import { listenOnSocket } from './socket-server.ts';
 import type { StateLock } from './state-lock.ts';
@@ -56,6 +57,7 @@ async function serve(
   lock: StateLock,
   desktop?: Desktop,
 ): Promise<Host> {
+  keepOwnCode(import.meta.dirname);
   const services = await openServices(stateFolder, desktop);
   const calls = new Calls(services);
   const connections = new Connections(services, calls);

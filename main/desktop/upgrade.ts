@@ -1,0 +1,31 @@
+import { statSync } from 'node:fs';
+import { app } from 'electron';
+import type { Host } from '../host/host.ts';
+
+/**
+ * Chromium reads the window's files at the offsets that it learnt from the archive at start, so
+ * after an upgrade it would show noise. The returned function then starts the new app instead.
+ */
+export function unlessUpgraded(show: (host: Host) => void): (host: Host) => void {
+  const atStart = stampOfApp();
+  return (host) => {
+    const now = stampOfApp();
+    if (now === atStart) return show(host);
+    // The upgrade is under way, or the app was uninstalled.
+    if (now === undefined) return;
+    app.relaunch({ args: process.argv.slice(1).filter((word) => word !== '--background') });
+    void host.control('stop', { reason: 'handover' });
+  };
+}
+
+function stampOfApp(): string | undefined {
+  if (!app.isPackaged) return 'unpackaged';
+  // Electron would otherwise describe the archive as the folder that it stands for.
+  process.noAsar = true;
+  try {
+    const stats = statSync(app.getAppPath(), { throwIfNoEntry: false });
+    return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
+  } finally {
+    process.noAsar = false;
+  }
+}
