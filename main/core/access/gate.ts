@@ -1,9 +1,11 @@
+import path from 'node:path';
 import { covers, type Level, type Root } from '../../contract/access.ts';
 import { Failure } from '../failure.ts';
 import type { Caller } from './caller.ts';
 import { isInside, shownPath } from './paths.ts';
 import { isInGitFolder, selfRunningTest } from './protected-paths.ts';
 import { resolveInRoot } from './resolve-path.ts';
+import { isUnusableName } from './spelling.ts';
 
 /** `look` learns only whether a path exists; `create` is for a path that does not. */
 export type Intent = 'look' | 'read' | 'create' | 'change';
@@ -86,6 +88,15 @@ export class Gate {
     }
     if (writes && isInGitFolder(place)) {
       return refuse('protected', 'is part of .git, which file tools never change; use git');
+    }
+    if (
+      writes &&
+      place
+        .slice(root.path.length)
+        .split(path.sep)
+        .some((name) => isUnusableName(name))
+    ) {
+      return refuse('invalid_path', 'is not a name that a file can have on Windows');
     }
     const lock = writes && this.#rules.lockOn?.(place);
     if (lock) return refuse('locked', `is locked: ${lock}`);

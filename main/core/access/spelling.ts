@@ -9,6 +9,11 @@ export function plainSpelling(absolute: string, platform: string = process.platf
     .replaceAll(/(?<=[^\\. ])[. ]+(?=\\|$)/g, '');
 }
 
+/** Windows takes such a name for a device or for a stream inside a file, or cannot store it. */
+export function isUnusableName(name: string, platform: string = process.platform): boolean {
+  return platform === 'win32' && /[<>:"|?*]|^(con|prn|aux|nul|com\d|lpt\d)$/i.test(name);
+}
+
 /**
  * The name that any file system might take `name` for. Guards compare these on every platform,
  * because a Linux machine can mount a Windows or macOS disk too.

@@ -2,7 +2,8 @@ import { closeSync, constants, existsSync, openSync, readlinkSync, realpathSync 
 import { Failure } from '../failure.ts';
 
 /** Linux names every open file here, which stands in for the `openat` that Node lacks. */
-export const descriptorFolder = existsSync('/proc/self/fd') ? '/proc/self/fd' : undefined;
+export const descriptorFolder =
+  process.platform === 'linux' && existsSync('/proc/self/fd') ? '/proc/self/fd' : undefined;
 
 // O_NONBLOCK keeps a FIFO from hanging the open. Windows has neither flag, and needs neither.
 const readFlags = constants.O_RDONLY | (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
