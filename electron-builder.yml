@@ -36,16 +36,62 @@ extraResources:
   - from: resources/bin
     to: bin
 
+artifactName: deckhand-${version}-${os}-${arch}.${ext}
+# Deckhand does not update itself.
+publish: null
+
+electronFuses:
+  # The bridge, the command line and job supervisors are this binary, run as Node.
+  runAsNode: true
+  # The window is a module script in the archive, which loads over file: only with these.
+  grantFileProtocolExtraPrivileges: true
+  enableNodeOptionsEnvironmentVariable: false
+  enableNodeCliInspectArguments: false
+  onlyLoadAppFromAsar: true
+  enableEmbeddedAsarIntegrityValidation: true
+  # Changing a fuse breaks the signature without which Apple silicon runs nothing.
+  resetAdHocDarwinSignature: true
+
 linux:
-  target: dir
+  target: [AppImage, deb, tar.gz]
   executableName: deckhand
   category: Development
+  maintainer: The Deckhand contributors
+  synopsis: Files, commands and MCP servers for coding agents
+appImage:
+  # The default is --no-sandbox.
+  executableArgs: []
+deb:
+  afterInstall: resources/linux/after-install.sh
+  afterRemove: resources/linux/after-remove.sh
+  depends:
+    - libgtk-3-0
+    - libnotify4
+    - libnss3
+    - libxss1
+    - libxtst6
+    - libatspi2.0-0
+    - libgbm1
+    - libasound2t64 | libasound2
+    - xdg-utils
+    # For the level `sandboxed`.
+    - bubblewrap
+    - socat
+
 win:
-  target: dir
+  target: nsis
   executableName: deckhand
+nsis:
+  # For one user, in a folder that stays the same, so that clients' entries outlast an upgrade.
+  oneClick: true
+  perMachine: false
+
 mac:
-  target: dir
+  target: dmg
   category: public.app-category.developer-tools
+  hardenedRuntime: true
+  entitlements: resources/mac/entitlements.plist
+  entitlementsInherit: resources/mac/entitlements.plist
   extendInfo:
     # A tray app has no Dock icon.
     LSUIElement: true

@@ -10,6 +10,7 @@ export default defineConfig({
     resolve: { mainFields: ['module', 'main'] },
   },
   build: {
+    license: { fileName: 'LICENSES.md' },
     ssr: true,
     target: 'node24',
     outDir: 'out/main',

@@ -3,6 +3,7 @@ import { defineConfig } from 'vite';
 export default defineConfig({
   base: './',
   build: {
+    license: { fileName: 'LICENSES.md' },
     outDir: '../out/renderer',
     emptyOutDir: true,
     target: 'esnext',
