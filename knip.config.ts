@@ -11,8 +11,8 @@ export default {
     '{test,bench}/**/fixtures/**',
   ],
   project: ['{main,preload,renderer,scripts,bench,test}/**/*.{ts,tsx,js,cjs}'],
-  // The tasks in scripts/ run these as programs.
-  ignoreDependencies: ['electron-builder', 'prettier'],
+  // The tasks in scripts/ run this as a program.
+  ignoreDependencies: ['electron-builder'],
   // System programs, which npm does not supply.
   ignoreBinaries: [
     'apt-get',
@@ -27,6 +27,8 @@ export default {
     'stdbuf',
     'umount',
     'unshare',
+    'wine',
+    'wineserver',
     'xauth',
     'xdotool',
     'xprop',

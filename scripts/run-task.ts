@@ -1,12 +1,14 @@
 import { TaskError } from './task-error.ts';
 import { bench } from './tasks/bench.ts';
 import { build } from './tasks/build.ts';
+import { docs } from './tasks/docs.ts';
 import { faults } from './tasks/faults.ts';
 import { format } from './tasks/format.ts';
 import { icons } from './tasks/icons.ts';
 import { packageApp } from './tasks/package.ts';
 import { start } from './tasks/start.ts';
 import { test } from './tasks/test.ts';
+import { wine } from './tasks/wine.ts';
 
 const tasks: Record<string, (args: string[]) => Promise<void>> = {
   start,
@@ -17,6 +19,8 @@ const tasks: Record<string, (args: string[]) => Promise<void>> = {
   faults,
   format,
   icons,
+  docs,
+  wine,
 };
 
 // Terminals inside Electron-based editors can set this, and Electron would then start as Node.

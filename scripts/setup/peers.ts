@@ -1,34 +1,16 @@
 import { join } from 'node:path';
-import { inCache } from '../locations.ts';
-import { runProgram } from '../run-program.ts';
-import { ensureCachedFolder } from './cached-folder.ts';
-
-interface Peer {
-  name: string;
-  version: string;
-}
+import { ensurePackage, type NpmPackage, packageFolder } from './npm-package.ts';
 
 /** The servers that the benchmark compares with. They are never dependencies of the project. */
-export const PEERS: Record<'fs' | 'dc', Peer> = {
+export const PEERS: Record<'fs' | 'dc', NpmPackage> = {
   fs: { name: '@modelcontextprotocol/server-filesystem', version: '2026.8.31' },
   dc: { name: '@wonderwhy-er/desktop-commander', version: '0.3.5' },
 };
 
 export async function ensurePeers(): Promise<void> {
-  for (const peer of Object.values(PEERS)) {
-    await ensureCachedFolder(folderOf(peer), async (staging) => {
-      const exact = `${peer.name}@${peer.version}`;
-      console.log(`Installing ${exact} for the benchmark`);
-      const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
-      await runProgram('npm', ['install', '--prefix', staging, ...flags, exact]);
-    });
-  }
+  for (const peer of Object.values(PEERS)) await ensurePackage(peer);
 }
 
-export function peerEntry(peer: Peer): string {
-  return join(folderOf(peer), 'node_modules', peer.name, 'dist/index.js');
-}
-
-function folderOf({ name, version }: Peer): string {
-  return inCache(`peers/${name}@${version}`);
+export function peerEntry(peer: NpmPackage): string {
+  return join(packageFolder(peer), 'dist/index.js');
 }
