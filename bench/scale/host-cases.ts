@@ -74,7 +74,7 @@ export const commandLine: ScaleCase = (stage) =>
       stage,
       '`deckhand history` with 100,000 entries',
       ['history'],
-      /completed/,
+      /deckhand-bench/,
     );
     await measureCommand(
       stage,
