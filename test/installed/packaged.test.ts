@@ -28,6 +28,10 @@ import { controlOf, reconnected } from '../support/processes.ts';
 import { createWorld, writeFiles } from '../support/world.ts';
 
 const nobody = 65_534;
+const isRoot = process.getuid() === 0;
+const asUser = isRoot
+  ? ['/usr/bin/setpriv', `--reuid=${nobody}`, `--regid=${nobody}`, '--clear-groups']
+  : [];
 const newerVersion = version.replaceAll(/\d/g, '9');
 
 function unpack() {
@@ -63,7 +67,8 @@ async function expectDrawnWindow({ env }) {
   await expect.poll(colours, { interval: 250 }).toBeGreaterThan(100);
 }
 
-test('for an ordinary user with no Node, the app does its main job, a terminal job and a screenshot', async () => {
+/** The unpacked app on a desktop, for a user who is not root and has only bash on PATH. */
+async function ordinaryUser() {
   const desktop = await startDesktop();
   onTestFinished(() => desktop.stop());
   const { app, command } = unpack();
@@ -71,10 +76,6 @@ test('for an ordinary user with no Node, the app does its main job, a terminal j
   mkdirSync(PATH);
   symlinkSync('/bin/bash', path.join(PATH, 'bash'));
   writeFileSync(XAUTHORITY, readBytes(desktop.env.XAUTHORITY));
-  const isRoot = process.getuid() === 0;
-  const asUser = isRoot
-    ? ['/usr/bin/setpriv', `--reuid=${nobody}`, `--regid=${nobody}`, '--clear-groups']
-    : [];
   const world = createWorld({
     command: [...asUser, command],
     env: {
@@ -87,6 +88,11 @@ test('for an ordinary user with no Node, the app does its main job, a terminal j
   });
   writeFiles(world.project, sources);
   if (isRoot) await execa('chown', ['-R', `${nobody}:${nobody}`, world.folder]);
+  return { app, desktop, world };
+}
+
+test('for an ordinary user with no Node, the app does its main job, a terminal job and a screenshot', async () => {
+  const { desktop, world } = await ordinaryUser();
   await approveSources(world);
 
   const agent = await world.connect();
@@ -174,3 +180,18 @@ test.each(['desktop', 'headless'])(
     await answer(await world.connect(entry));
   },
 );
+
+test("an AppImage refuses to run without Chromium's sandbox", async () => {
+  const { app, world } = await ordinaryUser();
+  const [program, ...args] = [
+    ...asUser,
+    path.join(app, 'deckhand'),
+    '--no-sandbox',
+    '--background',
+  ];
+  const env = { ...world.env, APPDIR: app, APPIMAGE: `${app}.AppImage` };
+  expect(await execa(program, args, { env, extendEnv: false, reject: false })).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('Install the deb'),
+  });
+});
