@@ -1,0 +1,73 @@
+import path from 'node:path';
+import { execa } from 'execa';
+import { parse } from 'jsonc-parser';
+import { expect, test } from 'vitest';
+import manifest from '../../package.json' with { type: 'json' };
+import { approveSources } from '../support/installed.ts';
+import { write } from '../support/steps.ts';
+import { createWorld, writeFiles } from '../support/world.ts';
+import { blocksOf, pages } from './pages.ts';
+
+const examplesOf = (page) => blocksOf(page).filter(({ mark }) => mark !== 'text');
+
+/** A reader's project, with what the examples take for granted. */
+async function openProject() {
+  const world = createWorld({ env: { DB_PASSWORD: 'example', WIKI_TOKEN: 'example' } });
+  const bin = path.join(world.folder, 'bin');
+  const command = world.command.map((word) => `'${word}'`).join(' ');
+  writeFiles(bin, { deckhand: { content: `#!/bin/sh\nexec ${command} "$@"\n`, mode: 0o755 } });
+  const scripts = { dev: 'echo ready in 1 ms; sleep 60' };
+  writeFiles(world.project, {
+    'package.json': JSON.stringify({ scripts }),
+    '.npmrc': 'update-notifier=false',
+  });
+  await approveSources(world);
+
+  // Connected only for a call, so that the made-up servers of a manifest are never started.
+  async function call(tool, args) {
+    const agent = await world.connect({ args: ['--only', 'ops,shell'] });
+    const result = await agent.call(tool, args).finally(() => agent.close());
+    expect(result.isError, JSON.stringify(result)).toBe(false);
+    return result;
+  }
+  const steps = [write('src/app.ts', 'export {};\n')];
+  const { details_ref: REF } = await call('ops_batch', { steps, idempotency_key: 'first' });
+  const env = { ...world.env, REF, PATH: `${bin}${path.delimiter}${world.env.PATH}` };
+  const shell = execa({ cwd: world.project, env, extendEnv: false, stdin: 'ignore' });
+  return { world, call, shell };
+}
+
+test.each(pages.filter((page) => examplesOf(page).length > 0))(
+  'the examples in %s work',
+  async (page) => {
+    const { world, call, shell } = await openProject();
+    let last = {};
+
+    for (const { mark, body } of examplesOf(page)) {
+      const tool = /^json (\w+)$/.exec(mark)?.[1];
+      if (tool) {
+        last = await call(
+          tool,
+          JSON.parse(body, (key, value) => (value === '…' ? last[key] : value)),
+        );
+      } else if (mark === 'sh') {
+        await shell`bash -ec ${body}`;
+      } else if (mark === 'sh npm') {
+        for (const line of body.trim().split('\n')) {
+          expect(Object.keys(manifest.scripts), line).toContain(
+            /^npm (?:run )?(\S+)/.exec(line)?.[1],
+          );
+        }
+      } else {
+        expect(mark, `docs/architecture.md says how to mark:\n${body}`).toBe(
+          'jsonc .agents/mcp.json',
+        );
+        writeFiles(world.project, { '.agents/mcp.json': body });
+        const { stdout } = await shell`deckhand trust . --yes`;
+        expect(stdout.match(/^ {2}Trusted\./gm)).toHaveLength(
+          Object.keys(parse(body).mcpServers).length,
+        );
+      }
+    }
+  },
+);
