@@ -37,37 +37,34 @@ async function openProject() {
   return { world, call, shell };
 }
 
+function expectNpmScripts(body) {
+  const names = body
+    .trim()
+    .split('\n')
+    .map((line) => /^npm (?:run )?(\S+)/.exec(line)?.[1]);
+  expect(Object.keys(manifest.scripts)).toEqual(expect.arrayContaining(names));
+}
+
+async function expectValidManifest({ world, shell }, body) {
+  writeFiles(world.project, { '.agents/mcp.json': body });
+  const { stdout } = await shell`deckhand trust . --yes`;
+  expect(stdout.match(/^ {2}Trusted\./gm)).toHaveLength(Object.keys(parse(body).mcpServers).length);
+}
+
 test.each(pages.filter((page) => examplesOf(page).length > 0))(
   'the examples in %s work',
   async (page) => {
-    const { world, call, shell } = await openProject();
+    const project = await openProject();
     let last = {};
+    const fromLast = (key, value) => (value === '…' ? last[key] : value);
 
     for (const { mark, body } of examplesOf(page)) {
       const tool = /^json (\w+)$/.exec(mark)?.[1];
-      if (tool) {
-        last = await call(
-          tool,
-          JSON.parse(body, (key, value) => (value === '…' ? last[key] : value)),
-        );
-      } else if (mark === 'sh') {
-        await shell`bash -ec ${body}`;
-      } else if (mark === 'sh npm') {
-        for (const line of body.trim().split('\n')) {
-          expect(Object.keys(manifest.scripts), line).toContain(
-            /^npm (?:run )?(\S+)/.exec(line)?.[1],
-          );
-        }
-      } else {
-        expect(mark, `docs/architecture.md says how to mark:\n${body}`).toBe(
-          'jsonc .agents/mcp.json',
-        );
-        writeFiles(world.project, { '.agents/mcp.json': body });
-        const { stdout } = await shell`deckhand trust . --yes`;
-        expect(stdout.match(/^ {2}Trusted\./gm)).toHaveLength(
-          Object.keys(parse(body).mcpServers).length,
-        );
-      }
+      if (tool) last = await project.call(tool, JSON.parse(body, fromLast));
+      else if (mark === 'sh') await project.shell`bash -ec ${body}`;
+      else if (mark === 'sh npm') expectNpmScripts(body);
+      else if (mark === 'jsonc .agents/mcp.json') await expectValidManifest(project, body);
+      else throw new Error(`Mark this block as docs/architecture.md says:\n${body}`);
     }
   },
 );
