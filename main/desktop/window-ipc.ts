@@ -41,12 +41,14 @@ export function connectWindow(window: BrowserWindow, { control, changes }: Host)
     if (!webContents.isDestroyed()) webContents.send(channels.changed, [...changed]);
     changed.clear();
   };
+  const listeners = new DisposableStack();
+  window.once('closed', () => listeners.dispose());
   for (const topic of topics) {
     const note = (): void => {
       if (changed.size === 0) setTimeout(tell, gatherMs);
       changed.add(topic);
     };
     changes.on(topic, note);
-    window.once('closed', () => changes.off(topic, note));
+    listeners.defer(() => changes.off(topic, note));
   }
 }
