@@ -54,6 +54,7 @@ async function expectValidManifest({ world, shell }, body) {
 test.each(pages.filter((page) => examplesOf(page).length > 0))(
   'the examples in %s work',
   async (page) => {
+    expect.hasAssertions();
     const project = await openProject();
     let last = {};
     const fromLast = (key, value) => (value === '…' ? last[key] : value);
