@@ -28,6 +28,7 @@ files:
 # The OS cannot load or run a file that is inside an archive.
 asarUnpack:
   - '**/*.node'
+  - out/main/apply-seccomp
   - node_modules/@vscode/ripgrep-*/bin/**
   # On Windows it also starts a worker and a helper from its own scripts.
   - node_modules/node-pty/**

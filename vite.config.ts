@@ -1,7 +1,22 @@
-import { defineConfig } from 'vite';
+import { copyFileSync, existsSync } from 'node:fs';
+import { defineConfig, type Plugin } from 'vite';
+
+const sandboxRuntime = 'node_modules/@anthropic-ai/sandbox-runtime';
+
+/** The sandbox runs this program on Linux, so it goes beside the bundle. */
+const seccompHelper: Plugin = {
+  name: 'seccomp-helper',
+  writeBundle({ dir }) {
+    const helper = `${sandboxRuntime}/vendor/seccomp/${process.arch}/apply-seccomp`;
+    if (process.platform !== 'linux' || !existsSync(helper)) return;
+    copyFileSync(helper, `${dir}/apply-seccomp`);
+    copyFileSync(`${sandboxRuntime}/LICENSE`, `${dir}/apply-seccomp.LICENSE`);
+  },
+};
 
 // Everything but native code is bundled, as CommonJS: both make a process start sooner.
 export default defineConfig({
+  plugins: [seccompHelper],
   // Its `module` field names a file that the package does not have.
   resolve: { alias: { '@xterm/headless': '@xterm/headless/lib-headless/xterm-headless.mjs' } },
   ssr: {

@@ -31,6 +31,10 @@ export const DESKTOP_PACKAGES: string[] = [
   'lsof',
   'procps',
   'python3',
+  'git',
+  // The sandbox, and what its tests try sockets with.
+  'bubblewrap',
+  'socat',
 ];
 
 /** On Debian and its kin, installs what is missing when run as root, and otherwise names it. */

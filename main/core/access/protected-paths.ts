@@ -4,7 +4,7 @@ import { isInside, linkTarget, realPathOf, shownPath } from './paths.ts';
 import { foldName } from './spelling.ts';
 
 /** What lies under these names is run by git, an editor or an agent without anyone asking. */
-const selfRunningNames = new Set([
+export const selfRunningNames: ReadonlySet<string> = new Set([
   '.agents',
   '.claude',
   '.codex',
