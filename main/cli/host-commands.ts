@@ -1,10 +1,18 @@
 import type { Command } from 'commander';
+import type { Control } from '../contract/control.ts';
 import type { HostStatus } from '../contract/control/host.ts';
-import { approvalCommand } from '../core/access/approval-command.ts';
+import { approvalCommand, quote } from '../core/access/approval-command.ts';
 import { dialControl } from '../host/control/dial-control.ts';
 import { findStateFolder } from '../link/state-folder.ts';
 import { print, printJson } from './print.ts';
 import { useControl } from './use-control.ts';
+
+interface Status extends HostStatus {
+  trustRequests: { project: string; server: string }[];
+  /** The clients that ask. */
+  screenshotRequests: string[];
+  sandboxProblem: string | null;
+}
 
 export function addHostCommands(program: Command): void {
   program
@@ -29,9 +37,26 @@ export function addHostCommands(program: Command): void {
 
 async function showStatus({ json }: { json?: boolean }): Promise<void> {
   const remote = await dialControl(findStateFolder());
-  const status = await remote?.control('status', {}).finally(() => remote.close());
+  const status = remote && (await readStatus(remote.control).finally(() => remote.close()));
   if (json) printJson(status ?? { running: false });
   else for (const line of status ? describe(status) : ['Deckhand is not running.']) print(line);
+}
+
+async function readStatus(control: Control): Promise<Status> {
+  const [status, trust, screenshots, sandboxProblem] = await Promise.all([
+    control('status', {}),
+    control('listTrustRequests', {}),
+    control('listScreenshotAccess', {}),
+    control('getSandboxProblem', { test: false }),
+  ]);
+  return {
+    ...status,
+    trustRequests: trust.map(({ project, entry }) => ({ project, server: entry.name })),
+    screenshotRequests: screenshots
+      .filter(({ state }) => state === 'requested')
+      .map(({ client }) => client),
+    sandboxProblem,
+  };
 }
 
 function describe({
@@ -42,15 +67,25 @@ function describe({
   problems,
   connections,
   requests,
-}: HostStatus): string[] {
+  trustRequests,
+  screenshotRequests,
+  sandboxProblem,
+}: Status): string[] {
   return [
     `Deckhand ${version} is running (${mode}, pid ${pid})${paused ? ', with all agents paused' : ''}.`,
     ...problems.map((problem) => `Warning: ${problem}`),
+    ...(sandboxProblem ? [sandboxProblem] : []),
     ...connections.map(
       ({ client, project }) =>
         `Connected: ${client}, ${project ? `in ${project}` : 'with no project'}`,
     ),
     ...requests.map((request) => `${request.client} asks for: ${approvalCommand(request)}`),
+    ...trustRequests.map(
+      ({ project, server }) => `The server "${server}" waits for: deckhand trust ${quote(project)}`,
+    ),
+    ...screenshotRequests.map(
+      (client) => `${client} asks to take screenshots. Answer in the tray or the window.`,
+    ),
   ];
 }
 

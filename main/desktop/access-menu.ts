@@ -1,5 +1,7 @@
 import {
   type AccessRequest,
+  commandLevel,
+  covers,
   type Level,
   levelMeanings,
   levels,
@@ -10,33 +12,45 @@ import type { ListedRoot } from '../contract/control/access.ts';
 import { confirm, pickFolder, showProblem } from './dialogs.ts';
 import { action, type MenuItem, type MenuSection, note, separator, submenu } from './menu-items.ts';
 
+/** One item for each level. A level that cannot be had says why instead. */
+type Offer = (item: (level: Level) => MenuItem) => MenuItem[];
+
 export async function accessMenu(control: Control): Promise<MenuSection> {
   const [{ requests, problems }, roots, refusals] = await Promise.all([
     control('status', {}),
     control('listRoots', {}),
     control('listRefusals', {}),
   ]);
+  // The self-test waits until somebody asks for commands.
+  const test = requests.some(({ level }) => covers(level, commandLevel));
+  const noSandbox = await control('getSandboxProblem', { test });
+  const offer: Offer = (item) =>
+    levels.map((level) =>
+      level === 'sandboxed' && noSandbox
+        ? action('Why there is no sandbox…', () => showProblem('No sandbox', noSandbox))
+        : item(level),
+    );
   const refused = refusals.map((refusal) => refusalItem(refusal, control));
   const damage = 'Stored data was damaged';
   return {
     requests: [
-      ...requests.map((request) => ({ id: request.id, ...requestItem(request, control) })),
+      ...requests.map((request) => ({ id: request.id, ...requestItem(request, control, offer) })),
       ...problems.map((problem) => action(`${damage}…`, () => showProblem(damage, problem))),
     ],
     items: [
       ...(roots.length > 0
-        ? roots.map((root) => rootItem(root, control))
+        ? roots.map((root) => rootItem(root, control, offer))
         : [note('No folder is approved yet')]),
       submenu(
         'Add a folder',
-        levels.map((level) => action(`${levelLabel(level)}…`, () => addRoot(level, control))),
+        offer((level) => action(`${levelLabel(level)}…`, () => addRoot(level, control))),
       ),
       ...(refused.length > 0 ? [submenu('Refused', refused)] : []),
     ],
   };
 }
 
-function requestItem(request: AccessRequest, control: Control): MenuItem {
+function requestItem(request: AccessRequest, control: Control, offer: Offer): MenuItem {
   const { id, client, folder, scope } = request;
   const approve = async (level: Level): Promise<void> => {
     const picked = folder ?? (await pickFolder(`Pick a folder for ${client}`));
@@ -45,7 +59,7 @@ function requestItem(request: AccessRequest, control: Control): MenuItem {
   const where =
     scope === folder || scope === client ? [] : [separator, note(`It is working in ${scope}`)];
   return submenu(`${client} asks for ${request.level} access to ${folder ?? 'a folder'}`, [
-    ...levels.map((level) => action(`Allow ${levelLabel(level)}`, () => approve(level))),
+    ...offer((level) => action(`Allow ${levelLabel(level)}`, () => approve(level))),
     separator,
     action('Refuse', () => control('refuseRequest', { id })),
     ...where,
@@ -55,6 +69,7 @@ function requestItem(request: AccessRequest, control: Control): MenuItem {
 function rootItem(
   { path, level: current, shared, missing }: ListedRoot,
   control: Control,
+  offer: Offer,
 ): MenuItem {
   const revoke = async (): Promise<void> => {
     const isSure = await confirm(
@@ -65,7 +80,7 @@ function rootItem(
     if (isSure) await control('removeRoot', { path });
   };
   return submenu(`${path} (${missing ? 'missing' : current})`, [
-    ...levels.map((level) =>
+    ...offer((level) =>
       action(levelLabel(level), () => control('addRoot', { path, level }), {
         type: 'radio',
         checked: level === current,

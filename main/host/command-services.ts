@@ -6,6 +6,7 @@ import { JobStore } from '../core/jobs/job-store.ts';
 import { Jobs } from '../core/jobs/jobs.ts';
 import { Locks } from '../core/locks/locks.ts';
 import { Launcher } from '../core/process/launch.ts';
+import { Sandbox } from '../core/sandbox/sandbox.ts';
 import { ScreenshotFolder } from '../core/screenshots/screenshot-folder.ts';
 import { ScreenshotGrants } from '../core/screenshots/screenshot-grants.ts';
 import { dayMs, hourMs } from '../core/units.ts';
@@ -22,7 +23,11 @@ export interface CommandServices extends ShellParts {
 
 export async function openCommandServices(core: CoreServices): Promise<CommandServices> {
   const { stateFolder, scratchFolder, database, changes, access } = core;
-  const launcher = new Launcher(stateFolder);
+  // A program cannot be run from inside Electron's archive, so it is packaged beside it.
+  const unpacked = appFolder.replace(/\.asar$/, '.asar.unpacked');
+  const helper = path.join(unpacked, 'out', 'main', 'apply-seccomp');
+  const sandbox = new Sandbox({ stateFolder, helper, preferences: core.preferences });
+  const launcher = new Launcher(stateFolder, sandbox);
   const history = new CommandHistory(database, changes);
   const shared = { launcher, access, history, changes };
   const runner = new CommandRunner({ ...shared, scratchFolder });
@@ -43,6 +48,9 @@ export async function openCommandServices(core: CoreServices): Promise<CommandSe
     const before = clock.cutoff(keptMs);
     history.expire(before);
     await Promise.all([jobs.expire(before), screenshots.expire(before)]);
+    // A job may have used its temp folder for longer than that.
+    if (!jobs.list().some((job) => job.isRunning && job.record.bounds))
+      await sandbox.expire(before);
   }
   const sweep = (): void =>
     void expire().catch((error: unknown) => console.error('Cannot clear old jobs:', error));

@@ -11,6 +11,8 @@ export interface ListedRoot extends Root {
 export const accessMethods = {
   setPaused: method({ paused: z.boolean() })(),
   listProblems: method({})<string[]>(),
+  /** Why there is no sandbox and how to get it. Without `test`, only what is known already. */
+  getSandboxProblem: method({ test: z.boolean() })<string | null>(),
   listRoots: method({})<ListedRoot[]>(),
   addRoot: method({
     path: text,

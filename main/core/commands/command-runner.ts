@@ -1,5 +1,4 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Level } from '../../contract/access.ts';
 import type { Access } from '../access/access.ts';
 import type { Caller } from '../access/caller.ts';
 import type { Changes } from '../changes.ts';
@@ -8,6 +7,7 @@ import { hasGroupMembers } from '../process/end-trees.ts';
 import type { Launcher, LaunchRequest } from '../process/launch.ts';
 import { readOutput } from '../process/read-output.ts';
 import type { Tree } from '../process/tree.ts';
+import { type Terms, termsStand } from '../sandbox/bounds.ts';
 import { waitAtMost } from '../wait.ts';
 import { CapturedStream } from './captured-stream.ts';
 import type { CommandHistory } from './command-history.ts';
@@ -30,6 +30,7 @@ export interface CommandResult {
   exitCode: number | undefined;
   durationMs: number;
   hasBackground: boolean;
+  isSandboxed: boolean;
   stdout: CapturedStream;
   stderr: CapturedStream;
 }
@@ -44,7 +45,7 @@ interface RunnerParts {
 
 interface Belongings {
   /** Of ended commands too: a daemon that one of them left shows no sign of itself. */
-  trees: Map<Tree, { cwd: string; level: Level }>;
+  trees: Map<Tree, Terms>;
   files: OutputFiles;
 }
 
@@ -66,7 +67,7 @@ export class CommandRunner {
 
   async run(request: CommandRequest, signal: AbortSignal): Promise<CommandResult> {
     const { launcher, history } = this.#parts;
-    const { caller, tool, command, cwd, level, input } = request;
+    const { caller, tool, command, cwd, level, bounds, input } = request;
     signal.throwIfAborted();
     const { trees, files } = this.#belongingsOf(caller);
     const stdout = new CapturedStream(() => files.name('stdout'));
@@ -79,7 +80,7 @@ export class CommandRunner {
       (...output) => launcher.launch({ ...request, streams: [stdin, ...output] }),
       [(bytes) => stdout.add(bytes), (bytes) => stderr.add(bytes)],
     );
-    trees.set(tree, { cwd, level });
+    trees.set(tree, { cwd, level, bounds });
     child.stdin?.end(input);
 
     let exitCode: number | undefined;
@@ -101,7 +102,14 @@ export class CommandRunner {
     }
     const hasBackground = exitCode !== undefined && (!isDrained || hasGroupMembers(tree));
     if (!hasBackground) launcher.forget(tree);
-    return { exitCode, durationMs: elapsedMs(), hasBackground, stdout, stderr };
+    return {
+      exitCode,
+      durationMs: elapsedMs(),
+      hasBackground,
+      isSandboxed: !!bounds,
+      stdout,
+      stderr,
+    };
   }
 
   isOutputOf(caller: Caller, place: string): boolean {
@@ -119,18 +127,21 @@ export class CommandRunner {
     return fresh;
   }
 
-  #confirm({ caller, cwd, level }: CommandRequest): void {
-    if (this.#parts.access.holds(caller, cwd, level)) return;
+  #confirm(request: CommandRequest): void {
+    const { caller, cwd, level } = request;
+    const { access } = this.#parts;
+    if (termsStand(access, caller, request)) return;
+    const lost = access.holds(caller, cwd, level) ? 'a folder in its sandbox' : cwd;
     throw new Failure(
       'approval_required',
-      `Access to ${cwd} was withdrawn, so the command was ended.`,
+      `Access to ${lost} was withdrawn, so the command was ended.`,
     );
   }
 
   #endRevoked(): void {
     const { access, launcher } = this.#parts;
     for (const [caller, { trees }] of this.#byCaller) {
-      const revoked = [...trees].filter(([, { cwd, level }]) => !access.holds(caller, cwd, level));
+      const revoked = [...trees].filter(([, terms]) => !termsStand(access, caller, terms));
       for (const [tree] of revoked) trees.delete(tree);
       void launcher.end(revoked.map(([tree]) => tree));
     }

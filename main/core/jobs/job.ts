@@ -1,9 +1,9 @@
 import { connect, type Socket } from 'node:net';
-import type { Level } from '../../contract/access.ts';
 import { type JobSummary, supervisorLoss } from '../../contract/control/commands.ts';
 import type { Caller } from '../access/caller.ts';
 import { Failure } from '../failure.ts';
 import { endTrees } from '../process/end-trees.ts';
+import type { Terms } from '../sandbox/bounds.ts';
 import { waitAtMost } from '../wait.ts';
 import { type Ending, type JobFiles, jobFiles, publish, readPublished } from './job-files.ts';
 import { JobText } from './job-text.ts';
@@ -12,10 +12,9 @@ import { type Accepted, type Order, receive, send } from './protocol.ts';
 const killLimitMs = 10_000;
 
 export interface JobRecord
-  extends Accepted, Pick<JobSummary, 'id' | 'name' | 'command' | 'cwd' | 'shell' | 'pty'> {
+  extends Accepted, Terms, Pick<JobSummary, 'id' | 'name' | 'command' | 'shell' | 'pty'> {
   /** Without its environment. It tells whether the job's access still stands. */
   starter: Caller;
-  level: Level;
   mark: string;
   ending?: Ending;
 }

@@ -1,15 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { Access } from '../access/access.ts';
 import type { Caller } from '../access/caller.ts';
 import type { Changes } from '../changes.ts';
 import type { CommandHistory } from '../commands/command-history.ts';
 import { Failure } from '../failure.ts';
+import { endTrees } from '../process/end-trees.ts';
 import type { Launcher, LaunchRequest } from '../process/launch.ts';
+import { termsStand } from '../sandbox/bounds.ts';
 import { Job, type JobRecord } from './job.ts';
 import type { JobStore } from './job-store.ts';
+import type { Accepted } from './protocol.ts';
 import { startSupervisor } from './start-supervisor.ts';
 
 interface JobsParts {
@@ -28,6 +30,7 @@ type JobLabel = Pick<JobRecord, 'name' | 'command' | 'shell' | 'pty'>;
 export class Jobs {
   readonly #parts: JobsParts;
   readonly #running = new Map<string, Job>();
+  readonly #releasing = new Set<Promise<void>>();
   #revoking: Promise<unknown> = Promise.resolve();
 
   constructor(parts: JobsParts) {
@@ -37,28 +40,36 @@ export class Jobs {
 
   /** Finds the jobs that earlier hosts left running. */
   async open(): Promise<void> {
-    await Promise.all(this.#parts.store.running().map((record) => this.#follow(record).attach()));
+    const { store, launcher } = this.#parts;
+    const jobs = store.running().map((record) => this.#follow(record));
+    await Promise.all(jobs.map((job) => job.attach()));
+    const sandboxed = jobs.filter(({ record }) => record.bounds);
+    this.#releaseAfter(sandboxed, launcher.sandbox.releaseInherited);
     this.#killRevoked();
   }
 
   async start(request: LaunchRequest, label: JobLabel): Promise<Job> {
     const { launcher, supervisorScript, store } = this.#parts;
-    const { caller, level, cwd } = request;
-    const program = await launcher.prepare(request);
+    const { caller, level, bounds, cwd } = request;
     const mark = randomUUID();
     const id = mark.slice(0, 8);
     const folder = this.#folderOf(id);
-    mkdirSync(folder, { recursive: true });
+    const { program, release } = await launcher.confine(request);
     const assignment = { program, folder, mark, isTerminal: label.pty };
-    const job = await startSupervisor(supervisorScript, assignment, (accepted) => {
+    const keep = (accepted: Accepted): Job => {
       const starter = { ...caller, environment: {} };
-      const record = { id, ...label, cwd, starter, level, mark, ...accepted };
+      const record = { id, ...label, cwd, starter, level, bounds, mark, ...accepted };
       store.save(record);
       return this.#follow(record);
-    }).catch(async (error: unknown) => {
-      await this.#remove(id);
-      throw error;
-    });
+    };
+    const job = await mkdir(folder, { recursive: true })
+      .then(() => startSupervisor(supervisorScript, assignment, keep))
+      .catch(async (error: unknown) => {
+        if (release) await endTrees([{ mark }]).then(release);
+        await this.#remove(id);
+        throw error;
+      });
+    if (release) this.#releaseAfter([job], release);
     this.#announce(job);
     await job.attach();
     this.#killRevoked();
@@ -99,6 +110,7 @@ export class Jobs {
 
   async close(): Promise<void> {
     await this.#revoking;
+    await Promise.all(this.#releasing);
     for (const job of this.#running.values()) job.detach();
     this.#running.clear();
   }
@@ -109,6 +121,22 @@ export class Jobs {
     // Whoever waits for the job is answered first. The exit marker has the outcome meanwhile.
     void job.ended.then(() => setImmediate(() => this.#retire(job)));
     return job;
+  }
+
+  /** A job's end is told a moment before its last processes are gone, and those stay confined. */
+  #releaseAfter(jobs: Job[], release: () => void): void {
+    const finish = (): void => {
+      const trees = jobs.map(({ record }) => ({ mark: record.mark }));
+      const releasing: Promise<void> = Promise.all([
+        endTrees(trees),
+        this.#parts.launcher.leftoversEnded,
+      ])
+        .then(release)
+        .catch((error: unknown) => console.error('Cannot clear up after a sandbox:', error))
+        .finally(() => this.#releasing.delete(releasing));
+      this.#releasing.add(releasing);
+    };
+    void Promise.all(jobs.map((job) => job.ended)).then(finish);
   }
 
   #retire(job: Job): void {
@@ -132,7 +160,7 @@ export class Jobs {
 
   #killRevoked(): void {
     const revoked = [...this.#running.values()].filter(
-      ({ record }) => !this.#reaches(record.starter, record),
+      ({ record }) => !termsStand(this.#parts.access, record.starter, record),
     );
     const kills = revoked.map((job) => job.kill('revoked access'));
     if (kills.length > 0) this.#revoking = Promise.all([this.#revoking, ...kills]);

@@ -177,13 +177,14 @@ export class Mounts {
 
   /** What cannot be checked does not run. */
   #plan(candidate: Candidate): Launch | Hold | undefined {
-    const { trust, access } = this.#parts;
+    const { trust, access, launcher } = this.#parts;
     const environment = this.#environment;
     try {
       const hold = findHold(candidate, trust);
       if (hold || !environment) return hold;
       if (environment instanceof Failure) throw environment;
-      return planLaunch(candidate, { caller: this.caller, access, environment });
+      const sandboxProblem = launcher.sandbox.lastProblem;
+      return planLaunch(candidate, { caller: this.caller, access, environment, sandboxProblem });
     } catch (error) {
       return { state: 'failed', problem: toFailure(error).message };
     }

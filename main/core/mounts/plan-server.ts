@@ -1,20 +1,18 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { covers, type Level } from '../../contract/access.ts';
+import { commandLevel, covers, type Level } from '../../contract/access.ts';
 import type { ServerState } from '../../contract/control/projects.ts';
 import type { Access } from '../access/access.ts';
 import { approvalCommand, quote } from '../access/approval-command.ts';
 import { type Caller, scopeOf } from '../access/caller.ts';
 import { realPathOf } from '../access/paths.ts';
-import type { Environment } from '../process/environment.ts';
+import { type Environment, scrubbed } from '../process/environment.ts';
+import { termsAt } from '../sandbox/bounds.ts';
 import type { ManifestEntry } from './manifest/parse-manifest.ts';
 import { type HttpConfig, type StdioConfig, toHttpUrl } from './manifest/server-config.ts';
 import { expand, expandValues } from './manifest/variables.ts';
 import type { Destination } from './session/link.ts';
 import type { TrustStore } from './trust-store.ts';
-
-/** The lowest level that allows commands. */
-export const commandLevel: Level = 'full';
 
 /** An entry as it applies to a connection. `project` is null for a user-level one. */
 export interface Candidate {
@@ -39,6 +37,8 @@ export interface Circumstances {
   caller: Caller;
   access: Access;
   environment: Environment;
+  /** Why there is no sandbox, if that is known. */
+  sandboxProblem: string | undefined;
 }
 
 /** Why an entry must not be mounted for anyone, if there is a reason. */
@@ -66,8 +66,11 @@ export function planLaunch(candidate: Candidate, circumstances: Circumstances): 
       ? planAddress(config, circumstances.environment)
       : planProgram(config, project, circumstances);
   if ('state' in destination) return destination;
-  const { level, cwd } = 'program' in destination ? destination.program : {};
-  return { destination, key: JSON.stringify([project, entry.name, entry.hash, level, cwd]) };
+  const { level, cwd, bounds } = 'program' in destination ? destination.program : {};
+  return {
+    destination,
+    key: JSON.stringify([project, entry.name, entry.hash, level, cwd, bounds]),
+  };
 }
 
 function planAddress({ url, headers }: HttpConfig, environment: Environment): Destination {
@@ -77,7 +80,7 @@ function planAddress({ url, headers }: HttpConfig, environment: Environment): De
 function planProgram(
   config: StdioConfig,
   project: string | null,
-  { caller, access, environment }: Circumstances,
+  { caller, access, environment, sandboxProblem }: Circumstances,
 ): Destination | Hold {
   const levelAt = (place: string): Level | undefined => access.reach(caller).rootAt(place)?.level;
   const { workingFolder } = caller;
@@ -92,27 +95,20 @@ function planProgram(
     const { client } = caller;
     const command = approvalCommand({
       folder,
-      level: commandLevel,
+      level: sandboxProblem ? 'full' : commandLevel,
       scope: scopeOf(caller),
       client,
     });
-    const problem = `It is a command, and ${folder} is not approved for commands. The user can run: ${command}`;
+    const problem = `It is a command, and ${folder} is not approved for commands. ${sandboxProblem ? `${sandboxProblem} ` : ''}The user can run: ${command}`;
     return { state: 'blocked', problem, lacking: folder };
   }
   return {
     program: {
       caller,
-      cwd,
-      level: (project && levelAt(cwd)) || 'full',
+      ...(project ? termsAt(access, caller, cwd) : { cwd, level: 'full' }),
       program: expand(config.command, environment),
       args: config.args.map((arg) => expand(arg, environment)),
       environment: { ...scrubbed(environment), ...expandValues(config.env, environment) },
     },
   };
-}
-
-function scrubbed(environment: Environment): Environment {
-  return Object.fromEntries(
-    Object.entries(environment).filter(([name]) => !/KEY|PASSWORD|SECRET|TOKEN|^DSH_/i.test(name)),
-  );
 }

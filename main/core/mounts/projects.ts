@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { commandLevel } from '../../contract/access.ts';
 import { type Caller, scopeOf } from '../access/caller.ts';
 import { isInside } from '../access/paths.ts';
 import type { Requests } from '../access/requests.ts';
@@ -8,7 +9,6 @@ import type { ClientLine } from './client-line.ts';
 import { ManifestFile } from './manifest/manifest-file.ts';
 import { withHome } from './manifest/variables.ts';
 import { type MountParts, Mounts, type Sources } from './mounts.ts';
-import { commandLevel } from './plan-server.ts';
 
 const lookEveryMs = 500;
 const logNoticeMs = 1000;
@@ -93,7 +93,7 @@ export class Projects {
   async reconcile({ mayAsk = false } = {}): Promise<void> {
     this.parts.changes.emit('projects');
     await Promise.all(Array.from(this.connected, (mounts) => mounts.reconcile()));
-    if (mayAsk) for (const mounts of this.connected) this.#askForLevel(mounts);
+    if (mayAsk) for (const mounts of this.connected) void this.#askForLevel(mounts);
   }
 
   async close(): Promise<void> {
@@ -108,13 +108,17 @@ export class Projects {
   }
 
   /** Only for the project itself: a manifest does not get to ask for other folders. */
-  #askForLevel(mounts: Mounts): void {
-    const { access, roots, requests } = this.parts;
+  async #askForLevel(mounts: Mounts): Promise<void> {
+    if (mounts.lacking.length === 0) return;
+    const { access, roots, requests, launcher } = this.parts;
+    const level = await launcher.sandbox.levelToAsk();
+    // Its servers' problems now have to say why there is no sandbox.
+    if (level !== commandLevel) await mounts.reconcile();
     const { caller } = mounts;
     const { project: folder, workingFolder, namedFolders, client } = caller;
     if (!folder || !this.connected.has(mounts) || !mounts.lacking.includes(folder)) return;
     if (namedFolders.length > 0 && !namedFolders.some((named) => isInside(named, folder))) return;
-    const wish = { folder, level: commandLevel, scope: scopeOf(caller), client };
+    const wish = { folder, level, scope: scopeOf(caller), client };
     if (roots.isRefused(wish)) return;
     void requests.raise(wish, () => access.holds(caller, workingFolder, commandLevel));
   }

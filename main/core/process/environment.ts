@@ -30,6 +30,11 @@ export class Environments {
   }
 }
 
+/** Without what looks like a secret, for a program that the person trusts less than the client. */
+export function scrubbed(environment: Environment): Environment {
+  return pick(environment, (name) => !/KEY|PASSWORD|SECRET|TOKEN|^DSH_/i.test(name));
+}
+
 /** The client's values win, and its PATH comes first, so an activated venv stays in force. */
 function complete(own: Environment, login: Environment): Environment {
   const folders = [own, login].flatMap((each) => each['PATH']?.split(path.delimiter) ?? []);

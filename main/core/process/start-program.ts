@@ -16,6 +16,10 @@ export interface Program {
   environment: Environment;
   /** On Windows, passes the arguments without quoting them, as `cmd` needs. */
   isVerbatim?: boolean | undefined;
+  /** What it starts may run on after its exit. A sandbox has to stay open for that. */
+  mayLeaveChildren?: boolean | undefined;
+  /** It wraps the real program, and if it outlasts that, writes its exit code to descriptor 3. */
+  sendsExitCode?: boolean | undefined;
 }
 
 export type Streams = [stdin: 'pipe' | 'ignore', stdout: 'pipe' | number, stderr: 'pipe' | number];
@@ -50,7 +54,7 @@ export async function startProgram(
     const child = start(program, args, {
       cwd,
       env: { ...environment, [markName]: mark },
-      stdio,
+      stdio: request.sendsExitCode ? [...stdio, 'pipe'] : stdio,
       // A session of its own. On Windows this would open a console window instead.
       detached: !isWindows,
       windowsHide: true,
@@ -61,6 +65,9 @@ export async function startProgram(
     // A program may close its input at any time, which is no fault of ours.
     child.stdin?.on('error', () => undefined);
     const exited = new Promise<Exit>((resolve) => {
+      child.stdio[3]
+        ?.on('error', () => undefined)
+        .on('data', (code: Buffer) => resolve({ code: Number(code.toString()), signal: null }));
       child.once('exit', (code, signal) => {
         tree.exitedAt = Date.now();
         resolve({ code: code ?? 128 + (signal ? constants.signals[signal] : 0), signal });

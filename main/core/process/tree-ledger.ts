@@ -15,14 +15,14 @@ export class TreeLedger {
   readonly #hostMark = randomUUID();
   readonly #file: string;
   readonly #trees = new Set<Tree>();
-  readonly #leftoversEnded: Promise<void>;
+  readonly leftoversEnded: Promise<void>;
   #marks = 0;
   #lines = 0;
 
   constructor(stateFolder: string) {
     this.#file = path.join(stateFolder, prefix + this.#hostMark);
     const left = readdirSync(stateFolder).filter((name) => name.startsWith(prefix));
-    this.#leftoversEnded = endLeftovers(left.map((name) => path.join(stateFolder, name))).catch(
+    this.leftoversEnded = endLeftovers(left.map((name) => path.join(stateFolder, name))).catch(
       (error: unknown) => console.error('Cannot end what the last host left running:', error),
     );
   }
@@ -50,7 +50,7 @@ export class TreeLedger {
   }
 
   async close(): Promise<void> {
-    await this.#leftoversEnded;
+    await this.leftoversEnded;
     if (this.#marks > 0) await endTrees([{ mark: this.#hostMark }, ...this.#trees]);
     rmSync(this.#file, { force: true });
   }

@@ -38,6 +38,16 @@ export const checkRipgrep: Check = async () => {
   }
 };
 
+export const checkSandbox: Check = (patient) =>
+  patient.ask(async (control) => {
+    const why = await control('getSandboxProblem', { test: true });
+    if (!why) return [ok('The sandbox passed its self-test.')];
+    const stranded = (await control('listRoots', {})).filter(({ level }) => level === 'sandboxed');
+    if (stranded.length === 0) return [note(`${why} Until then, commands need the level "full".`)];
+    const folders = stranded.map(({ path }) => path).join(', ');
+    return [problem(`${why} Until then, no command runs in ${folders}.`)];
+  });
+
 export const checkDesktop: Check = async ({ stateFolder }) => {
   const launch = findDesktopLaunch(stateFolder);
   if (!launch)

@@ -6,6 +6,7 @@ import {
   checkDesktop,
   checkPath,
   checkRipgrep,
+  checkSandbox,
   checkSqlite,
 } from './computer-checks.ts';
 import {
@@ -27,6 +28,7 @@ const checks: Record<string, Check> = {
   pause: checkPause,
   damage: checkDamage,
   ripgrep: checkRipgrep,
+  sandbox: checkSandbox,
   desktop: checkDesktop,
   clients: checkClients,
   path: checkPath,

@@ -1,23 +1,29 @@
 import type { CapturedStream } from '../../core/commands/captured-stream.ts';
 import type { CommandResult } from '../../core/commands/command-runner.ts';
 import { Failure } from '../../core/failure.ts';
+import { blameSandbox } from '../../core/sandbox/blame.ts';
 import { failureResult, jsonResult, type ToolResult } from '../tool.ts';
 import { fits } from './fit-result.ts';
 
 /** What the two ends of a cut stream take together, at their full lengths. */
 const cutBytes = 16 * 1024;
 
+type Shown = { text: string } & Record<string, unknown>;
+
 export function commandResult(
   interpreter: object,
   result: CommandResult,
   timeoutMs: number,
 ): ToolResult {
-  const { exitCode, durationMs, hasBackground } = result;
+  const { exitCode, durationMs, hasBackground, isSandboxed } = result;
+  const streams = fitStreams(result);
+  const output = `${streams.stdout.text}\n${streams.stderr.text}`;
   const fields = {
     ...interpreter,
     exit_code: exitCode ?? null,
     duration_ms: durationMs,
-    ...fitStreams(result),
+    ...streams,
+    sandbox: isSandboxed && exitCode !== 0 ? blameSandbox(output) : undefined,
   };
   if (exitCode !== undefined)
     return jsonResult({ ...fields, background: hasBackground || undefined });
@@ -26,14 +32,14 @@ export function commandResult(
 }
 
 /** Both whole if they fit. Then the ends get shorter, as control characters take six in JSON. */
-function fitStreams({ stdout, stderr }: CommandResult): object {
+function fitStreams({ stdout, stderr }: CommandResult): Record<'stdout' | 'stderr', Shown> {
   for (let share = Infinity; ; share = Math.min(1, share * 0.75)) {
     const streams = { stdout: show(stdout, share), stderr: show(stderr, share) };
     if (fits(streams)) return streams;
   }
 }
 
-function show(stream: CapturedStream, share: number): object {
+function show(stream: CapturedStream, share: number): Shown {
   const whole = stream.size <= cutBytes * share ? stream.whole() : undefined;
   if (whole !== undefined) return { text: whole };
   const { text, size, file, isRotated, problem } = stream.cut(Math.min(1, share));

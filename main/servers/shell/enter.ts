@@ -1,9 +1,11 @@
 import path from 'node:path';
-import type { Level } from '../../contract/access.ts';
+import { commandLevel, type Level } from '../../contract/access.ts';
+import { findDefaultRoot } from '../../core/access/default-root.ts';
 import type { Gate } from '../../core/access/gate.ts';
 import { isFolder, isInside, lineage, realPathOf } from '../../core/access/paths.ts';
 import { Failure } from '../../core/failure.ts';
 import type { LaunchRequest } from '../../core/process/launch.ts';
+import { termsAt } from '../../core/sandbox/bounds.ts';
 import type { Call } from '../tool.ts';
 import type { ShellServices } from './shell-services.ts';
 
@@ -12,8 +14,9 @@ export interface FileGrant {
   place: string;
 }
 
-export type CommandGrant = Required<
-  Pick<LaunchRequest, 'caller' | 'cwd' | 'level' | 'environment'>
+export type CommandGrant = Pick<
+  LaunchRequest,
+  'caller' | 'cwd' | 'level' | 'bounds' | 'environment'
 >;
 
 /** For a tool that takes one absolute path. A symlink counts as the place where it ends. */
@@ -39,12 +42,22 @@ export async function enterFile(
 
 export async function enterForCommand(
   { access, launcher }: ShellServices,
-  folder: string | undefined,
+  folder = '.',
   { caller, signal }: Call,
 ): Promise<CommandGrant> {
-  const level = 'full';
-  const { root: cwd } = await access.enter(caller, { level, folder }, signal);
-  return { caller, cwd, level, environment: await launcher.environmentFor(caller) };
+  const base = path.isAbsolute(folder)
+    ? folder
+    : findDefaultRoot(caller, access.reach(caller).folders, false);
+  const isApproved =
+    base && access.holds(caller, realPathOf(path.resolve(base, folder)), commandLevel);
+  const problem = isApproved ? undefined : await launcher.sandbox.problem();
+  const need = { level: problem ? 'full' : commandLevel, folder } as const;
+  const { root } = await access.enter(caller, need, signal).catch((error: unknown) => {
+    const isAsking = error instanceof Failure && error.code === 'approval_required';
+    throw isAsking && problem ? new Failure(error.code, `${problem} ${error.message}`) : error;
+  });
+  const terms = termsAt(access, caller, root);
+  return { caller, ...terms, environment: await launcher.environmentFor(caller, terms) };
 }
 
 /** For a tool that touches no folder. It is for connections that the person has let in somewhere. */

@@ -1,5 +1,6 @@
 import { Failure } from '../../core/failure.ts';
 import type { Job } from '../../core/jobs/job.ts';
+import { blameSandbox } from '../../core/sandbox/blame.ts';
 import { fits } from './fit-result.ts';
 
 const maxTailBytes = 32 * 1024;
@@ -22,7 +23,7 @@ export function jobIdentity({ summary }: Job): object {
 }
 
 export function jobStatus(job: Job, { tail_lines: lines, cursor = 0 }: TailWish): object {
-  const { startedAt, endedAt, killedBy } = job.summary;
+  const { startedAt, endedAt, killedBy, exitCode } = job.summary;
   const output = job.text();
   const first = output.positionOf(cursor);
   const from = Math.max(first, output.start, output.end - maxTailBytes);
@@ -38,6 +39,7 @@ export function jobStatus(job: Job, { tail_lines: lines, cursor = 0 }: TailWish)
     rotated: output.start > first || undefined,
     killed_by: killedBy ?? undefined,
     log_error: job.problem,
+    sandbox: job.record.bounds && exitCode && !killedBy ? blameSandbox(text) : undefined,
   };
 }
 

@@ -1,5 +1,6 @@
 import { type ReactNode, useId } from 'react';
 import { type Level, levelMeanings, levels } from '../../../main/contract/access.ts';
+import { useLive } from '../../api/use-live.ts';
 
 export function LevelChoice({
   initial,
@@ -9,6 +10,9 @@ export function LevelChoice({
   onChange: (level: Level) => void;
 }): ReactNode {
   const name = useId();
+  const noSandbox = useLive('getSandboxProblem', { test: true }).data;
+  const problemOf = (level: Level): string | undefined =>
+    (level === 'sandboxed' && noSandbox) || undefined;
   return (
     <div role="radiogroup" aria-label="Level" className="levels">
       {levels.map((level) => (
@@ -17,10 +21,11 @@ export function LevelChoice({
             type="radio"
             name={name}
             defaultChecked={level === initial}
+            disabled={problemOf(level) !== undefined}
             onChange={() => onChange(level)}
           />
           <strong>{level}</strong>
-          <span className="muted">{levelMeanings[level]}</span>
+          <span className="muted">{problemOf(level) ?? levelMeanings[level]}</span>
         </label>
       ))}
     </div>

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { Failure } from '../../failure.ts';
 import type { Launcher, LaunchRequest } from '../../process/launch.ts';
+import { blameSandbox } from '../../sandbox/blame.ts';
 import { mebibyte } from '../../units.ts';
 import { waitAtMost } from '../../wait.ts';
 import type { Link, LinkEvents } from './link.ts';
@@ -9,6 +10,7 @@ import type { RpcMessage } from './peer.ts';
 
 const maxMessageBytes = 64 * mebibyte;
 const lastWordsLimitMs = 200;
+const maxLastWordsChars = 4096;
 const goodbyeLimitMs = 200;
 const noiseRestMs = 5;
 
@@ -41,7 +43,9 @@ export async function openStdioLink(
     events.onLost(new Failure('too_large', `It sent a message of more than ${limit}.`));
   }
   stdout.on('data', splitLines(maxMessageBytes, { onLine, onOversize }));
+  let lastWords = '';
   stderr.setEncoding('utf8').on('data', (text: string) => {
+    lastWords = (lastWords + text).slice(-maxLastWordsChars);
     events.onLog(text);
     rest(stderr);
   });
@@ -51,7 +55,8 @@ export async function openStdioLink(
     // A child of its own may hold the pipes open for ever.
     await waitAtMost(drained, lastWordsLimitMs);
     const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
-    events.onLost(new Failure('unavailable', `It ${how}.`));
+    const blame = request.bounds && code !== 0 && blameSandbox(lastWords);
+    events.onLost(new Failure('unavailable', `It ${how}.${blame ? ` ${blame}` : ''}`));
   });
 
   return {

@@ -1,0 +1,41 @@
+/** Where, from the home folder, programs keep what signs the person in. */
+export const credentialPaths: string[] = [
+  '.ssh',
+  '.gnupg',
+  '.netrc',
+  '.git-credentials',
+  '.config/git/credentials',
+  '.config/gh',
+  '.config/glab-cli',
+  // Clouds and containers.
+  '.aws',
+  '.azure',
+  '.config/gcloud',
+  '.docker',
+  '.kube',
+  '.terraform.d/credentials.tfrc.json',
+  '.vault-token',
+  // Package registries.
+  '.npmrc',
+  '.pypirc',
+  '.cargo/credentials',
+  '.cargo/credentials.toml',
+  '.gem/credentials',
+  // Password stores and browsers.
+  '.password-store',
+  '.local/share/keyrings',
+  '.local/share/kwalletd',
+  '.mozilla',
+  '.config/chromium',
+  '.config/google-chrome',
+  'Library/Keychains',
+  'Library/Cookies',
+  'Library/Application Support/Firefox',
+  'Library/Application Support/Google/Chrome',
+  // Agents, and the usual state folder when another is in use.
+  '.claude.json',
+  '.claude/.credentials.json',
+  '.codex/auth.json',
+  '.gemini/oauth_creds.json',
+  '.deckhand',
+];

@@ -1,0 +1,109 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { commandLevel, type Level } from '../../contract/access.ts';
+import { type Caller, scopeOf } from '../access/caller.ts';
+import { Failure } from '../failure.ts';
+import { type Program, requireProgram } from '../process/start-program.ts';
+import type { PreferenceStore } from '../store/preferences.ts';
+import { explainFailedTest, findLack } from './availability.ts';
+import type { Bounds } from './bounds.ts';
+import { inBubblewrap } from './bubblewrap.ts';
+import { planRules } from './plan-rules.ts';
+import { expirePrivateFolders, openPrivateFolder } from './private-folder.ts';
+import type { Rule } from './rule.ts';
+import { inSeatbelt } from './seatbelt.ts';
+import { proveConfinement } from './self-test.ts';
+import { StandIns } from './stand-ins.ts';
+import { Survey } from './survey.ts';
+
+/** So that installing what was missing takes effect without a restart. */
+const retestAfterMs = 5000;
+
+interface SandboxParts {
+  stateFolder: string;
+  /** sandbox-runtime's `apply-seccomp`. */
+  helper: string;
+  preferences: PreferenceStore;
+}
+
+export interface Confined {
+  program: Program;
+  /** To be called once none of its processes is left. */
+  release?: () => void;
+}
+
+/** Confines programs by the OS. Nothing is tested or loaded until it is first needed. */
+export class Sandbox {
+  /** What the last self-test found. */
+  lastProblem: string | undefined;
+  /** Lets go of what earlier hosts set up, once their commands and jobs have ended. */
+  readonly releaseInherited: () => void;
+  readonly #parts: SandboxParts;
+  readonly #privateFolders: string;
+  readonly #standIns: StandIns;
+  #test: Promise<string | undefined> | undefined;
+  #survey: Survey | undefined;
+
+  constructor(parts: SandboxParts) {
+    this.#parts = parts;
+    this.#privateFolders = path.join(parts.stateFolder, 'sandbox');
+    this.#standIns = new StandIns(path.join(parts.stateFolder, 'stand-ins'));
+    this.releaseInherited = this.#standIns.inherit();
+  }
+
+  /** Why there is no sandbox and how to get it, or undefined once the self-test has passed. */
+  problem(): Promise<string | undefined> {
+    return (this.#test ??= this.#runTest());
+  }
+
+  /** The level that a request for commands suggests. */
+  async levelToAsk(): Promise<Level> {
+    return (await this.problem()) ? 'full' : commandLevel;
+  }
+
+  async require(): Promise<void> {
+    const problem = await this.problem();
+    if (problem) throw new Failure('unsupported', problem);
+  }
+
+  async confine(request: Program, caller: Caller, bounds: Bounds): Promise<Confined> {
+    await this.require();
+    requireProgram(request);
+    const { stateFolder, preferences } = this.#parts;
+    const { secretFiles } = preferences.values;
+    if (this.#survey?.patterns !== secretFiles) this.#survey = new Survey(secretFiles);
+    const { folder, variables } = openPrivateFolder(this.#privateFolders, scopeOf(caller));
+    const homes = [...new Set([homedir(), caller.environment['HOME'] || homedir()])];
+    const setting = { bounds, homes, stateFolder, privateFolder: folder };
+    const planned = await planRules(setting, this.#survey);
+    const held = process.platform === 'linux' ? this.#standIns.hold(planned) : undefined;
+    try {
+      const environment = { ...request.environment, ...variables };
+      const program = await this.#wrap({ ...request, environment }, held?.rules ?? planned);
+      return { program, release: held?.release };
+    } catch (error) {
+      held?.release();
+      throw error;
+    }
+  }
+
+  expire(before: number): Promise<void> {
+    return expirePrivateFolders(this.#privateFolders, before);
+  }
+
+  #wrap(program: Program, rules: Rule[]): Promise<Program> | Program {
+    if (process.platform === 'darwin') return inSeatbelt(program, rules);
+    return inBubblewrap(program, rules, this.#parts.helper);
+  }
+
+  async #runTest(): Promise<string | undefined> {
+    const why =
+      findLack(this.#parts.helper) ??
+      (await proveConfinement((program, rules) => this.#wrap(program, rules)).then(
+        () => undefined,
+        (error: Error) => explainFailedTest(error.message),
+      ));
+    if (why) setTimeout(() => (this.#test = undefined), retestAfterMs).unref();
+    return (this.lastProblem = why && `The sandbox is not available. ${why}`);
+  }
+}
