@@ -38,7 +38,7 @@ export class Reach {
   }
 }
 
-function outermost(folders: string[]): string[] {
+export function outermost(folders: string[]): string[] {
   return [...new Set(folders)].filter(
     (folder) => !folders.some((other) => other !== folder && isInside(other, folder)),
   );
