@@ -46,7 +46,7 @@ export async function proveConfinement(wrap: Wrap): Promise<void> {
       { place: at('open/secret'), mode: 'hide' },
       { place: at('hidden'), mode: 'hide' },
     ]);
-    const environment = { ELECTRON_RUN_AS_NODE: '1' };
+    const environment = { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' };
     const request = { program: process.execPath, args: ['-e', probe], cwd: folder, environment };
     const managed = JSON.parse(await run(await wrap(request, rules))) as string[];
     const escapes = managed.filter((name) => name !== allowed);
