@@ -1,5 +1,6 @@
 import { Failure } from '../failure.ts';
-import { type Codec, codecFor } from '../text/codec.ts';
+import { codecFor } from '../text/codec.ts';
+import { openForEdit } from '../text/editable-text.ts';
 import { countNewlines } from '../text/newlines.ts';
 import { type Replacement, replaceText } from '../text/replace.ts';
 import type { Draft } from './draft.ts';
@@ -23,7 +24,7 @@ export async function writeText(
   const file = await fileOrNone(draft, place);
   const codec = codecFor(file?.bytes, encoding);
   const text = codec.hasMark ? content.replace(/^\uFEFF/, '') : content;
-  return putText(draft, place, text, codec);
+  return putText(draft, place, text, codec.encode(text));
 }
 
 /** The bytes that are there stay as they are, and the content takes their encoding. */
@@ -63,9 +64,9 @@ export async function replaceInFile(
   const file = await draft.fileToChange(place);
   refuseOver(maxChangeBytes, file.bytes.length, draft.gate.show(place));
   const given = replacement.pattern + replacement.replacement;
-  const { text, codec } = codecFor(file.bytes, encoding).openForEdit(file.bytes, given);
-  const { edited, replacements } = await replaceText(text, replacement);
-  return { ...(await putText(draft, place, edited, codec)), replacements };
+  const editable = openForEdit(file.bytes, codecFor(file.bytes, encoding), given);
+  const { edited, replacements } = await replaceText(editable, replacement);
+  return { ...(await putText(draft, place, edited, editable.toBytes(edited))), replacements };
 }
 
 /** `expected` is the hash that the agent last saw; none means that it saw no file. */
@@ -86,9 +87,9 @@ async function putText(
   draft: Draft,
   place: string,
   text: string,
-  codec: Pick<Codec, 'encode'>,
+  encoded: Buffer,
 ): Promise<Written> {
-  const { sha256, bytes } = await writeBytes(draft, place, codec.encode(text));
+  const { sha256, bytes } = await writeBytes(draft, place, encoded);
   return { sha256, count: countNewlines(text), bytes };
 }
 

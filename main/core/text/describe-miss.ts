@@ -1,4 +1,5 @@
 import { clipAround } from './clip.ts';
+import type { EditableText } from './editable-text.ts';
 import { countNewlines } from './newlines.ts';
 
 const maxLinesNamed = 5;
@@ -7,7 +8,7 @@ const minProbeLength = 4;
 
 /** Says how often a pattern occurs and where, or which line comes nearest, so one retry is enough. */
 export function describeMiss(
-  text: string,
+  { text, read }: Pick<EditableText, 'text' | 'read'>,
   pattern: string,
   matches: number[],
   expected: number | 'all',
@@ -22,8 +23,14 @@ export function describeMiss(
   if (nearest === undefined) return 'The text occurs 0 times, and no line is like it.';
   const start = text.slice(0, nearest).lastIndexOf('\n') + 1;
   const end = text.indexOf('\n', nearest);
-  const line = clipAround(text.slice(start, end === -1 ? undefined : end), nearest - start, 200);
-  return `The text occurs 0 times. The nearest is line ${lineAt(nearest)}: ${line.trimEnd()}`;
+  const line = read(
+    text.slice(
+      Math.max(start, nearest - 1000),
+      Math.min(end === -1 ? Infinity : end, nearest + 1000),
+    ),
+  );
+  const shown = clipAround(line, Math.min(nearest - start, 1000), 200).trimEnd();
+  return `The text occurs 0 times. The nearest is line ${lineAt(nearest)}: ${shown}`;
 }
 
 /** Looks for ever shorter ends of the pattern's first line: a few scans, however large the file. */

@@ -1,10 +1,11 @@
+import { Pacer } from '../pacer.ts';
+import { mebibyte } from '../units.ts';
+
 /**
  * Lets text given with LF be found in, and put into, a file with CRLF or mixed endings.
  * It walks the text once, so its methods must be called with rising positions.
  */
 export class LineEndings {
-  /** The text in which to look for the pattern. */
-  readonly searchable: string;
   readonly #text: string;
   readonly #isNeeded: boolean;
   #nextPair: number;
@@ -18,7 +19,20 @@ export class LineEndings {
     this.#isNeeded = !pattern.includes('\r') && text.includes('\r\n');
     const isSearchedWithLf = this.#isNeeded && pattern.includes('\n');
     this.#nextPair = isSearchedWithLf ? text.indexOf('\r\n') : -1;
-    this.searchable = isSearchedWithLf ? text.split('\r\n').join('\n') : text;
+  }
+
+  /** The text in which to look for the pattern. Ask for it first. */
+  async searchable(): Promise<string> {
+    const text = this.#text;
+    if (this.#nextPair === -1) return text;
+    const pacer = new Pacer();
+    const pieces: string[] = [];
+    for (let start = 0, end; start < text.length; start = end) {
+      end = text.indexOf('\n', start + mebibyte) + 1 || text.length;
+      pieces.push(text.slice(start, end).split('\r\n').join('\n'));
+      await pacer.breathe();
+    }
+    return pieces.join('');
   }
 
   positionInText(searchablePosition: number): number {

@@ -4,11 +4,16 @@ import { maxChangeBytes, refuseOver } from '../files/entry.ts';
 import { Pacer } from '../pacer.ts';
 import { mebibyte } from '../units.ts';
 import { describeMiss } from './describe-miss.ts';
+import type { EditableText } from './editable-text.ts';
 import { LineEndings } from './line-endings.ts';
 
 const matchesPerBreath = 4096;
-const endsInWord = /[\p{L}\p{N}\p{M}_$]$/u;
-const startsInWord = /^[\p{L}\p{N}\p{M}_$]/u;
+const longestCharacter = 4;
+// A byte that is not UTF-8 is most likely a letter.
+const endsInWord = /[\p{L}\p{N}\p{M}_$\uFFFD]$/u;
+const startsInWord = /^[\p{L}\p{N}\p{M}_$\uFFFD]/u;
+
+type WordGuard = (start: number, end: number) => boolean;
 
 export interface Replacement {
   pattern: string;
@@ -20,19 +25,27 @@ export interface Replacement {
 
 /** Replaces literal text and leaves every other character as it is. */
 export async function replaceText(
-  text: string,
-  { pattern, replacement, count, wholeWord }: Replacement,
+  editable: EditableText,
+  wish: Replacement,
 ): Promise<{ edited: string; replacements: number }> {
-  // Decoding so much has used up this turn.
+  const { text, spell, read } = editable;
+  const { count } = wish;
+  const [pattern, replacement] = [spell(wish.pattern), spell(wish.replacement)];
+  // Opening so much has used up this turn.
   if (text.length > mebibyte) await nextTurn();
   const pacer = new Pacer();
   const endings = new LineEndings(text, pattern);
-  const matches = await findMatches(endings.searchable, pattern, wholeWord);
+  const searchable = await endings.searchable();
+  const matches = await findMatches(
+    searchable,
+    pattern,
+    wish.wholeWord ? wordGuard(searchable, wish.pattern, read) : undefined,
+  );
   if (count === 'all' ? matches.length === 0 : matches.length !== count) {
     const code = matches.length === 0 ? 'no_match' : 'count_mismatch';
-    throw new Failure(code, describeMiss(endings.searchable, pattern, matches, count));
+    throw new Failure(code, describeMiss({ text: searchable, read }, pattern, matches, count));
   }
-  const size = text.length + matches.length * (replacement.length - pattern.length);
+  const size = searchable.length + matches.length * (replacement.length - pattern.length);
   refuseOver(maxChangeBytes, size, 'The edited file');
 
   const blocks: string[] = [];
@@ -52,19 +65,28 @@ export async function replaceText(
   return { edited, replacements: matches.length };
 }
 
-async function findMatches(text: string, pattern: string, wholeWord: boolean): Promise<number[]> {
-  const guardsStart = wholeWord && startsInWord.test(pattern);
-  const guardsEnd = wholeWord && endsInWord.test(pattern.slice(-2));
+async function findMatches(
+  text: string,
+  pattern: string,
+  isPartOfWord?: WordGuard,
+): Promise<number[]> {
   const pacer = new Pacer();
   const matches: number[] = [];
   for (let at = text.indexOf(pattern), seen = 1; at !== -1; seen += 1) {
     const end = at + pattern.length;
-    const isPartOfWord =
-      (guardsStart && endsInWord.test(text.slice(Math.max(0, at - 2), at))) ||
-      (guardsEnd && startsInWord.test(text.slice(end, end + 2)));
-    if (!isPartOfWord) matches.push(at);
-    at = text.indexOf(pattern, isPartOfWord ? at + 1 : end);
+    const isMatch = !isPartOfWord?.(at, end);
+    if (isMatch) matches.push(at);
+    at = text.indexOf(pattern, isMatch ? end : at + 1);
     if (seen % matchesPerBreath === 0) await pacer.breathe();
   }
   return matches;
+}
+
+function wordGuard(text: string, pattern: string, read: EditableText['read']): WordGuard {
+  const guardsStart = startsInWord.test(pattern);
+  const guardsEnd = endsInWord.test(pattern.slice(-2));
+  return (start, end) =>
+    (guardsStart &&
+      endsInWord.test(read(text.slice(Math.max(0, start - longestCharacter), start)))) ||
+    (guardsEnd && startsInWord.test(read(text.slice(end, end + longestCharacter))));
 }

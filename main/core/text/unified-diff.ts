@@ -2,6 +2,7 @@ import { formatPatch, OMIT_HEADERS, structuredPatch } from 'diff';
 import type { Entry } from '../files/entry.ts';
 import { mebibyte } from '../units.ts';
 import { codecFor } from './codec.ts';
+import { byteByByte, type EditableText } from './editable-text.ts';
 import { countNewlines } from './newlines.ts';
 
 const contextLines = 3;
@@ -11,7 +12,7 @@ const blockChars = 4096;
 
 /** The hunks that take one version of a file to another, or a line that says why there are none. */
 export function unifiedDiff(before: Entry, after: Entry): string {
-  const [oldText, newText] = [textOf(before), textOf(after)];
+  const { oldText, newText, read } = textsOf(before, after);
   if (oldText.includes('\0') || newText.includes('\0')) return 'Binary content differs.\n';
 
   // Most edits touch little of a large file, and the library would first split all of it.
@@ -32,13 +33,28 @@ export function unifiedDiff(before: Entry, after: Entry): string {
     hunk.oldStart += offset;
     hunk.newStart += offset;
   }
-  return formatPatch(patch, OMIT_HEADERS);
+  return read(formatPatch(patch, OMIT_HEADERS));
 }
 
-function textOf(entry: Entry): string {
-  if (entry.kind !== 'file') return '';
-  const decoder = codecFor(entry.bytes).decoder();
-  return decoder.write(entry.bytes) + (decoder.end() ?? '');
+function textsOf(
+  before: Entry,
+  after: Entry,
+): { oldText: string; newText: string; read: EditableText['read'] } {
+  const sides = [before, after].map((entry) =>
+    entry.kind === 'file' ? entry.bytes : Buffer.alloc(0),
+  );
+  const isUtf8 = sides.every((bytes) => codecFor(bytes).isUtf8);
+  const [oldSide, newSide] = sides.map((bytes) => {
+    const codec = codecFor(bytes);
+    return isUtf8
+      ? byteByByte(bytes, codec)
+      : { text: codec.decode(codec.withoutMark(bytes)), read: String };
+  });
+  return {
+    oldText: oldSide?.text ?? '',
+    newText: newSide?.text ?? '',
+    read: newSide?.read ?? String,
+  };
 }
 
 /** How much of the start can be left out: whole lines that are the same, less the context. */

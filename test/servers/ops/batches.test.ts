@@ -225,12 +225,12 @@ test('a dry run needs no key, returns the diff and changes nothing', async () =>
   const lines = Array.from({ length: 9000 }, (_, index) => `line ${index + 1}\n`);
   const { agent, project } = await approvedProject({ long: lines.join('') });
   const before = snapshot(project);
-  const receipt = await agent.read([replace('long', 'line 5000\n', 'new\n'), write('b', 'b\n')], {
+  const receipt = await agent.read([replace('long', 'line 5000\n', 'new\n'), write('b', 'é\n')], {
     dry_run: true,
   });
   expect(receipt.preview.map((row) => row.diff)).toEqual([
     '--- a/long\n+++ b/long\n@@ -4997,7 +4997,7 @@\n line 4997\n line 4998\n line 4999\n-line 5000\n+new\n line 5001\n line 5002\n line 5003\n',
-    '--- /dev/null\n+++ b/b\n@@ -0,0 +1,1 @@\n+b\n',
+    '--- /dev/null\n+++ b/b\n@@ -0,0 +1,1 @@\n+é\n',
   ]);
   expect(snapshot(project)).toEqual(before);
   expect((await agent.change([undo(receipt)])).code).toBe('not_found');

@@ -32,9 +32,9 @@ const edits = [
   ['dollar signs', 'a', ['a', "$& $1 $'"], "$& $1 $'"],
   [
     'whole words',
-    'id idé _id (id)',
-    ['id', 'key', { whole_word: true, count: 2 }],
-    'key idé _id (key)',
+    'id idé _id (id) éid —id',
+    ['id', 'key', { whole_word: true, count: 3 }],
+    'key idé _id (key) éid —key',
   ],
 ];
 
@@ -114,9 +114,9 @@ test('text that occurs three times is an error with the count', async () => {
 });
 
 test('a miss names the nearest line', async () => {
-  const { agent } = await approvedProject({ file: 'one\n\tconst total = sum(a, b);\nthree\n' });
+  const { agent } = await approvedProject({ file: 'one\n\tconst total = sum(a, é);\nthree\n' });
   const receipt = await agent.change([replace('file', '  const total = sum(a,b);', '')]);
-  expect(receipt.error).toMatch(/0 times.*line 2: \tconst total = sum\(a, b\);/);
+  expect(receipt.error).toMatch(/0 times.*line 2: \tconst total = sum\(a, é\);/);
 });
 
 test('parallel edits to one file all land, from one client or two', async () => {
