@@ -102,13 +102,15 @@ function planProgram(
     const problem = `It is a command, and ${folder} is not approved for commands. ${sandboxProblem ? `${sandboxProblem} ` : ''}The user can run: ${command}`;
     return { state: 'blocked', problem, lacking: folder };
   }
+  const chosenVariables = expandValues(config.env, environment);
   return {
     program: {
       caller,
       ...(project ? termsAt(access, caller, cwd) : { cwd, level: 'full' }),
       program: expand(config.command, environment),
       args: config.args.map((arg) => expand(arg, environment)),
-      environment: { ...scrubbed(environment), ...expandValues(config.env, environment) },
+      environment: { ...scrubbed(environment), ...chosenVariables },
+      chosenVariables,
     },
   };
 }

@@ -19,6 +19,8 @@ export interface LaunchRequest extends Omit<Program, 'environment' | 'sendsExitC
   caller: Caller;
   /** The whole environment. */
   environment: Environment;
+  /** Part of `environment`, which a sandbox's own variables do not replace. */
+  chosenVariables?: Environment;
   /** All three are pipes unless this says otherwise. */
   streams?: Streams;
 }
@@ -68,7 +70,12 @@ export class Launcher {
       mayLeaveChildren,
     };
     if (level === 'full') return { program };
-    if (bounds) return this.sandbox.confine(program, caller, bounds);
+    if (bounds)
+      return this.sandbox.confine(program, {
+        caller,
+        bounds,
+        chosenVariables: request.chosenVariables,
+      });
     throw new Failure('approval_required', `The level "${level}" does not allow commands.`);
   }
 

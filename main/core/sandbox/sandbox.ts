@@ -3,6 +3,7 @@ import path from 'node:path';
 import { commandLevel, type Level } from '../../contract/access.ts';
 import { type Caller, scopeOf } from '../access/caller.ts';
 import { Failure } from '../failure.ts';
+import type { Environment } from '../process/environment.ts';
 import { type Program, requireProgram } from '../process/start-program.ts';
 import type { PreferenceStore } from '../store/preferences.ts';
 import { explainFailedTest, findLack } from './availability.ts';
@@ -24,6 +25,12 @@ interface SandboxParts {
   /** sandbox-runtime's `apply-seccomp`. */
   helper: string;
   preferences: PreferenceStore;
+}
+
+interface Occasion {
+  caller: Caller;
+  bounds: Bounds;
+  chosenVariables: Environment | undefined;
 }
 
 export interface Confined {
@@ -66,7 +73,10 @@ export class Sandbox {
     if (problem) throw new Failure('unsupported', problem);
   }
 
-  async confine(request: Program, caller: Caller, bounds: Bounds): Promise<Confined> {
+  async confine(
+    request: Program,
+    { caller, bounds, chosenVariables }: Occasion,
+  ): Promise<Confined> {
     await this.require();
     requireProgram(request);
     const { stateFolder, preferences } = this.#parts;
@@ -78,7 +88,7 @@ export class Sandbox {
     const planned = await planRules(setting, this.#survey);
     const held = process.platform === 'linux' ? this.#standIns.hold(planned) : undefined;
     try {
-      const environment = { ...request.environment, ...variables };
+      const environment = { ...request.environment, ...variables, ...chosenVariables };
       const program = await this.#wrap({ ...request, environment }, held?.rules ?? planned);
       return { program, release: held?.release };
     } catch (error) {
