@@ -17,7 +17,7 @@ export async function faults([seed = '1', ...filters]: string[]): Promise<void> 
   await using scratch = await mkdtempDisposable(join(tmpdir(), 'deckhand-faults-'));
   const file = join(scratch.path, 'figures');
   await writeFile(file, '');
-  const options = ['--testTimeout=1800000', '--reporter=verbose'];
+  const options = ['--testTimeout=1800000', '--maxWorkers=3', '--reporter=verbose'];
   const files = filters.length > 0 ? filters.map((name) => `test/faults/${name}`) : ['test/faults'];
   try {
     await runProgram('vitest', ['run', ...options, ...files], {

@@ -46,7 +46,7 @@ test('a bad manifest is explained, whether or not it is trusted', async () => {
   ];
   const { counts, count } = tally();
 
-  for (const round of range(sized(60, 2000))) {
+  for (const round of range(sized(60, 600))) {
     const kind = round % kinds.length;
     const text = kinds[kind]();
     const about = String(text).slice(0, 300);

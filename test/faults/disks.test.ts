@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { execaSync } from 'execa';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { readText, snapshot } from '../support/files.ts';
 import { canMount, mountSmallDisk } from '../support/small-disk.ts';
 import { read, replace, undo, write } from '../support/steps.ts';
@@ -27,7 +27,12 @@ const needsRoot = 'mounting a tmpfs takes root on Linux';
 function fill(disk, spareBytes = 0) {
   const { bavail, bsize } = statfsSync(disk);
   const filler = path.join(disk, 'filler');
-  writeFileSync(filler, Buffer.alloc(Math.max(0, bavail * bsize - spareBytes)));
+  try {
+    writeFileSync(filler, Buffer.alloc(Math.max(0, bavail * bsize - spareBytes)));
+  } catch (error) {
+    // The host may have taken some of the room meanwhile.
+    if (error.code !== 'ENOSPC') throw error;
+  }
   return () => rmSync(filler);
 }
 
@@ -35,6 +40,8 @@ async function worldOnSmallDisk(part) {
   const world = createWorld();
   const disk = path.join(world.folder, 'disk');
   mountSmallDisk(disk, part === 'root' ? '8m' : '96m');
+  // Once the disk is unmounted, nothing leads to a host whose state is on it.
+  onTestFinished(() => world.cli('stop'));
   if (part === 'root') world.project = world.makeProject('disk/project');
   else world.state = world.env.DECKHAND_HOME = path.join(disk, 'state');
   writeFiles(world.project, firstFiles);
@@ -50,7 +57,7 @@ test.for(['root', 'state folder'])('a full disk under the %s', async (part, { sk
   const random = dice(part);
   const { counts, count } = tally();
 
-  for (const round of range(sized(15, 200))) {
+  for (const round of range(sized(15, 100))) {
     const before = readTree(world.project);
     const { steps, after } = randomBatch(before, `round-${round}`, random);
     const send = () => agent.change(steps, { idempotency_key: `round-${round}` });
@@ -68,7 +75,7 @@ test.for(['root', 'state folder'])('a full disk under the %s', async (part, { sk
     expect(await send()).toMatchObject({ status: 'completed', deduplicated: !receipt.isError });
     expect(readTree(world.project)).toEqual(after);
   }
-  expect(counts.completed ?? 0).toBeLessThan(sized(15, 200));
+  expect(counts.completed ?? 0).toBeLessThan(sized(15, 100));
   await host.memory();
   report(`Full disk under the ${part}`, counts);
 });

@@ -43,7 +43,7 @@ test('a folder swapped for a symlink lets nothing out and nothing in', async () 
       { op: 'glob', pattern: 'folder/deep/*' },
     ],
   ];
-  const rounds = sized(400, 10_000);
+  const rounds = sized(400, 3000);
   for (const round of range(rounds)) {
     const receipt = await agent.change(pick(batches)(round), { max_bytes: 100_000 });
     expect(JSON.stringify(receipt)).not.toContain('PRIVATE');

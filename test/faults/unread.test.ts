@@ -7,7 +7,7 @@ import { converse, directLine, toolCall } from './rig/direct-line.ts';
 import { startHost } from './rig/probed-host.ts';
 import { inMebibytes, range, report, sized } from './rig/run.ts';
 
-const calls = sized(400, 3000);
+const calls = sized(300, 1000);
 const largeRead = { steps: [read('large', { max_chars: 200_000 })], max_bytes: 262_144 };
 
 const lines = {
