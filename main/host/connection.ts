@@ -1,7 +1,7 @@
 import type { ConnectionSummary } from '../contract/control/host.ts';
 import type { Caller } from '../core/access/caller.ts';
 import type { EndReason } from '../core/changes.ts';
-import { Failure } from '../core/failure.ts';
+import { Failure, toFailure } from '../core/failure.ts';
 import type { ClientLine } from '../core/mounts/client-line.ts';
 import type { Params, Reply } from '../core/mounts/session/peer.ts';
 import type { BridgePreamble } from '../link/preamble.ts';
@@ -106,7 +106,7 @@ export class Connection {
     await mounts.opened;
     const ask = (): Promise<Reply> => router.request(method, params, controller.signal);
     // Clients list on connecting. With nobody to ask, that is no work to show or to refuse.
-    return mounts.servers.length > 0 ? this.#calls.run(controller, ask) : ask();
+    return mounts.servers.length > 0 ? this.#calls.run(controller, ask) : ask().catch(toFailure);
   }
 
   notifyServers(method: string, params: Params | undefined): void {

@@ -83,6 +83,14 @@ test.for(Object.keys(lines))(
         (await answered(line.ask({ id: 'heavy' }, text), text)).result.content[0].text,
       ).toContain('too_large');
     }
+    for (const method of methods) {
+      const given = { uri: { toString: 1 }, name: { toString: 1 }, ref: { name: { toString: 1 } } };
+      const reply = await answered(
+        line.ask({ jsonrpc: '2.0', id: method, method, params: given }),
+        method,
+      );
+      expect(JSON.stringify(reply)).not.toMatch(slip);
+    }
     const rounds = sized(300, 10_000);
     for (const id of range(rounds)) {
       const kind = pick(kinds);

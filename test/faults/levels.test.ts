@@ -96,7 +96,8 @@ function table({ project, other, state, own, theirs }) {
       (file) => ({ path: file }),
     ),
     process_list: [['read', { name_filter: 'no such program' }]],
-    shell_run: running({ command: 'true' }),
+    // A sandbox lets the call through and fails the command, so only the secret would show.
+    shell_run: [...running({ command: 'true' }), ['run', { command: 'cat .env' }]],
     run_python: running({ code: 'pass' }),
     job_start: running({ command: 'true' }),
     job_status: onJobs(),

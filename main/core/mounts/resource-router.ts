@@ -3,6 +3,7 @@ import type { MountedServer } from './mounted-server.ts';
 import type { Mounts } from './mounts.ts';
 import type { ListKind } from './session/listings.ts';
 import type { Params, Reply } from './session/peer.ts';
+import { textField } from './text-field.ts';
 
 /** Finds the server behind a resource. */
 export class ResourceRouter {
@@ -42,7 +43,7 @@ export class ResourceRouter {
   }
 
   async request(method: string, params: Params, signal: AbortSignal): Promise<Reply> {
-    const uri = String(params['uri']);
+    const uri = textField(params, 'uri');
     let refusal: Reply | undefined;
     for (const server of await this.owners(uri, signal)) {
       const reply = await server.request(method, params, signal);

@@ -4,6 +4,7 @@ import type { Mounts } from './mounts.ts';
 import { namePrompts } from './names.ts';
 import { ResourceRouter } from './resource-router.ts';
 import type { Params, Reply } from './session/peer.ts';
+import { textField } from './text-field.ts';
 
 export function isRouted(method: string): boolean {
   return /^(prompts|resources|completion|logging|tasks)\//.test(method);
@@ -34,7 +35,7 @@ export class Router {
       case 'prompts/list':
         return { result: { prompts: listingsOf(await this.#prompts(signal)) } };
       case 'prompts/get': {
-        const route = (await this.#prompts(signal)).get(String(params['name']));
+        const route = (await this.#prompts(signal)).get(textField(params, 'name'));
         return ask(route?.mounted, { name: route?.name });
       }
       case 'resources/list':
@@ -49,7 +50,7 @@ export class Router {
         const ref = (params['ref'] ?? {}) as Params;
         if (typeof ref['uri'] === 'string')
           return ask((await this.#resources.owners(ref['uri'], signal))[0]);
-        const route = (await this.#prompts(signal)).get(String(ref['name']));
+        const route = (await this.#prompts(signal)).get(textField(ref, 'name'));
         return ask(route?.mounted, { ref: { ...ref, name: route?.name } });
       }
       case 'logging/setLevel':
