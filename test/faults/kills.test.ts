@@ -11,7 +11,8 @@ import { dice, report, sized, tally } from './rig/run.ts';
 import { firstFiles, randomBatch, readTree } from './rig/tree-model.ts';
 
 const kills = sized(25, 500);
-const phases = ['inside a batch', 'inside an undo', 'inside recovery'];
+const unanswered = 'committed but not answered, and deduplicated when resent';
+const phases = [unanswered, 'inside a batch', 'inside an undo', 'inside recovery'];
 
 test('kills leave no half batch, lost change, repeated change or temp file', async () => {
   const world = createWorld();
@@ -50,7 +51,7 @@ test('kills leave no half batch, lost change, repeated change or temp file', asy
         deduplicated: isApplied,
       });
       expect(readTree(world.project)).toEqual(open.after);
-      count(isApplied ? 'committed unanswered, then deduplicated' : 'calls acknowledged');
+      count(isApplied ? unanswered : 'calls acknowledged');
       [answered, tree, open, isApplied] = [{ ...open, receipt }, open.after, undefined, false];
       if (isLast) return;
     }
@@ -63,9 +64,9 @@ test('kills leave no half batch, lost change, repeated change or temp file', asy
     // A counted disk call is an exact point. A timer also lands inside SQLite and system calls.
     const isTimed = fate.below(4) === 0;
     const killAt = 20 + fate.below(needsRecovery && fate.below(2) === 0 ? 70 : 500);
-    const host = await startHost(world, {
-      env: isTimed ? {} : { KILL_AT_DISK_CALL: String(killAt) },
-    });
+    const env = isTimed ? {} : { KILL_AT_DISK_CALL: String(killAt) };
+    if (fate.below(8) === 0) env.KILL_BEFORE_RECEIPT = '1';
+    const host = await startHost(world, { env });
     if (isTimed) setTimeout(() => void host.kill(), fate.below(120));
     const line = host.isServing && (await directLine(world));
     if (line) await serve(line, false);
