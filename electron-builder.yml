@@ -77,7 +77,6 @@ deb:
     - xdg-utils
     # For the level `sandboxed`.
     - bubblewrap
-    - socat
 
 win:
   target: nsis

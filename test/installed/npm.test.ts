@@ -11,6 +11,7 @@ import {
   doMainJob,
   installFolder,
   registeredEntry,
+  runSandboxed,
   startAskingJob,
 } from '../support/installed.ts';
 import { reconnected } from '../support/processes.ts';
@@ -76,6 +77,7 @@ test(
     expect((await world.status()).version).toBe('1.0.1');
     await reconnected(agent);
     await answer();
+    await runSandboxed(world, agent);
 
     // The next version may have none of this one's files.
     const remote = await dialControl(world.state);

@@ -21,6 +21,7 @@ import {
   doMainJob,
   installFolder,
   registeredEntry,
+  runSandboxed,
   sources,
   startAskingJob,
 } from '../support/installed.ts';
@@ -109,6 +110,7 @@ test('for an ordinary user with no Node, the app does its main job, a terminal j
   expect(await agent.call('screenshot', {})).toMatchObject({ width: 1280, height: 720 });
   await world.cli();
   await expectDrawnWindow(desktop);
+  await runSandboxed(world, agent);
 });
 
 test.each([

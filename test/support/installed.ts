@@ -1,4 +1,4 @@
-import { chmodSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
@@ -73,4 +73,15 @@ export async function registeredEntry(world) {
   const { command, args, env } = JSON.parse(readText(world.home, '.cursor/mcp.json')).mcpServers
     .deckhand;
   return { command: [command, ...args.slice(0, -1)], env };
+}
+
+/** The sandbox needs a helper program that the package must carry. */
+export async function runSandboxed(world, agent) {
+  await world.approve(world.project, 'sandboxed');
+  const result = await agent.call('shell_run', {
+    command: 'echo in > in.txt; echo out > ~/out.txt',
+  });
+  expect(result).toMatchObject({ isError: false, exit_code: 1 });
+  expect(readText(world.project, 'in.txt')).toBe('in\n');
+  expect(existsSync(path.join(world.home, 'out.txt'))).toBe(false);
 }
