@@ -21,6 +21,7 @@ async function openProject() {
     'package.json': JSON.stringify({ scripts }),
     '.npmrc': 'update-notifier=false',
   });
+  writeFiles(world.home, { 'code/app/main.js': '' });
   await approveSources(world);
 
   // Connected only for a call, so that the made-up servers of a manifest are never started.
