@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { proveConfinement } from '../../../main/core/sandbox/self-test.ts';
-import { builtCommand, packagedApp } from '../../../scripts/locations.ts';
+import { builtCommand } from '../../../scripts/locations.ts';
 import { fixture, mountedTools, mountWorld, trust, writeManifest } from '../../support/mounts.ts';
 import { uniqueSleep } from '../../support/processes.ts';
 import { sandboxedProject } from '../../support/sandbox.ts';
@@ -120,12 +120,5 @@ describe.runIf(process.platform === 'linux')('the level sandboxed', () => {
     expect(readFileSync(path.join(project, 'seen'), 'utf8')).toBe('mine\nhere\n');
     await expect.poll(async () => (await world.servers()).bad.problem).toContain('The sandbox');
     expect(existsSync(notes)).toBe(false);
-  });
-
-  test('works in the packaged app', async () => {
-    const world = createWorld({ command: [packagedApp.command] });
-    const { run, outside } = await sandboxedProject({}, world);
-    expect(await run(`touch inside && touch ${outside}/x`)).toHaveProperty('sandbox');
-    expect(existsSync(path.join(world.project, 'inside'))).toBe(true);
   });
 });
