@@ -3,8 +3,8 @@ import { runBridge } from './bridge/run-bridge.ts';
 
 const [command, ...args] = process.argv.slice(2);
 
-// On older versions, SQLite's module crashes the process without a word.
-if (Number.parseInt(process.versions.node, 10) < 22) {
+// This came with Node 24. On an older one, things fail later and without a reason.
+if (!('escape' in RegExp)) {
   console.error(`Deckhand needs Node 24, and ${process.execPath} is ${process.version}.`);
   process.exit(1);
 }
