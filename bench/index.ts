@@ -17,6 +17,7 @@ import { memory } from './workloads/memory.ts';
 import { ping } from './workloads/ping.ts';
 import { proxy } from './workloads/proxy.ts';
 import { read } from './workloads/read.ts';
+import { sandbox } from './workloads/sandbox.ts';
 import { search } from './workloads/search.ts';
 import { tasks } from './workloads/tasks.ts';
 import { toolsList } from './workloads/tools-list.ts';
@@ -35,6 +36,7 @@ const WORKLOADS: Record<string, Workload> = {
   memory,
   idle,
   ping,
+  sandbox,
   proxy,
   window,
   tasks,

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, truncateSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { readText, sha256, snapshot } from '../../support/files.ts';
@@ -257,4 +257,24 @@ test('reads never see half a batch', async () => {
     expect(new Set(preview.map((row) => row.value)).size).toBe(1);
   }
   await writing;
+});
+
+test('a key that is still running says so, and cancelling its call stops the work', async () => {
+  const { agent, project } = await approvedProject({ endless: '' });
+  truncateSync(path.join(project, 'endless'), 2 ** 40);
+  const batch = {
+    idempotency_key: 'k',
+    steps: [write('a', ''), { op: 'sha256', path: 'endless' }],
+  };
+  const cancel = new AbortController();
+  const first = agent.call('ops_batch', batch, { signal: cancel.signal });
+  const second = await agent.call('ops_batch', batch);
+  expect(second).toMatchObject({ status: 'in_progress', isError: false, deduplicated: true });
+  expect((await agent.call('ops_result', { details_ref: second.details_ref })).state).toBe(
+    'in_progress',
+  );
+
+  cancel.abort();
+  await expect(first).rejects.toThrow('aborted');
+  expect((await agent.change([write('a', '')])).status).toBe('completed');
 });
