@@ -13,6 +13,8 @@ import {
 import { Handshake } from './handshake.ts';
 import { HostStopped } from './reach-host.ts';
 
+/** How the host begins most replies. Their id is all that matters here, so the rest is not parsed. */
+const usualResult = /^\{"jsonrpc":"2\.0","id":(\d+),"result":/;
 const outcomeUnknown =
   'Deckhand went away during this call, so its outcome is unknown. A batch with an idempotency_key is safe to resend; check before repeating anything else.';
 
@@ -76,7 +78,8 @@ export class Relay {
   }
 
   #fromHost(line: string): void {
-    const message = JSON.parse(line) as Message;
+    const id = usualResult.exec(line)?.[1];
+    const message: Message = id ? { id: Number(id) } : (JSON.parse(line) as Message);
     const notices = this.#handshake.takeReply(message);
     if (notices) return notices.forEach((notice) => this.reply(notice));
     this.#toClient(line);
