@@ -1,17 +1,15 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, rmdirSync, rmSync } from 'node:fs';
+import { rmdirSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
-import path from 'node:path';
 import { z } from 'zod';
+import { chooseAddress } from '../core/socket-address.ts';
 import type { ListeningNote } from '../link/host-note.ts';
 import { type LineHandlers, splitLines } from '../link/lines.ts';
 import { maxRequestBytes } from '../link/messages.ts';
 import { type Preamble, serverNames } from '../link/preamble.ts';
 
 const handshakeLimitMs = 10_000;
-/** The shortest limit on a Unix socket's path is macOS's, at 104 bytes with the NUL. */
-const maxSocketPathBytes = 100;
 
 const preambleSchema: z.ZodType<Preamble> = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('control') }),
@@ -89,16 +87,6 @@ function greet(socket: Socket, { clientToken, hostToken }: Tokens, accept: Accep
       drop();
     }
   });
-}
-
-function chooseAddress(stateFolder: string): { address: string; ownFolder?: string } {
-  // Pipe names are shared by all users, so one that cannot be guessed cannot be taken first.
-  if (process.platform === 'win32') return { address: String.raw`\\.\pipe\deckhand-${newToken()}` };
-  const address = path.join(stateFolder, 'host.sock');
-  rmSync(address, { force: true });
-  if (Buffer.byteLength(address) <= maxSocketPathBytes) return { address };
-  const ownFolder = mkdtempSync('/tmp/deckhand-');
-  return { address: path.join(ownFolder, 'host.sock'), ownFolder };
 }
 
 function newToken(): string {

@@ -1,17 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { ownAppImage } from './app-image.ts';
+import { displayNames } from './display-names.ts';
 import { readNote, writeNote } from './state-folder.ts';
-
-const displayNames = [
-  'DISPLAY',
-  'WAYLAND_DISPLAY',
-  'XAUTHORITY',
-  'DBUS_SESSION_BUS_ADDRESS',
-  'XDG_RUNTIME_DIR',
-  'XDG_CURRENT_DESKTOP',
-  'XDG_SESSION_TYPE',
-];
 
 export interface Launch {
   program: string;

@@ -28,7 +28,7 @@ const LAYERS: Record<string, Layer> = {
   'main/cli': { imports: ['main/bridge', ...HOST_DOWN] },
   'main/host': { imports: HOST_DOWN },
   'main/servers': { imports: CORE_DOWN },
-  'main/core': { imports: ['main/link/app-image.ts', ...CORE_DOWN] },
+  'main/core': { imports: ['main/link/app-image.ts', 'main/link/display-names.ts', ...CORE_DOWN] },
   'main/contract': { imports: [], packages: ['zod'] },
   // Every client waits for these two to load, so they stay free of libraries.
   'main/bridge': { imports: ['main/link'], packages: ['node:'] },

@@ -1,6 +1,7 @@
 import { existsSync, globSync } from 'node:fs';
 import path from 'node:path';
 import type { ClientId } from '../../contract/control/setup.ts';
+import { displayNames } from '../../link/display-names.ts';
 import {
   appDataFolder,
   type Computer,
@@ -29,17 +30,7 @@ const stdio = { type: 'stdio' };
 const inMilliseconds = { key: 'timeout', perSecond: 1000 };
 
 /** Codex passes on only the variables that an entry names. These pick desktop or headless. */
-const sessionVariables = [
-  'DISPLAY',
-  'WAYLAND_DISPLAY',
-  'XAUTHORITY',
-  'DBUS_SESSION_BUS_ADDRESS',
-  'XDG_RUNTIME_DIR',
-  'XDG_CURRENT_DESKTOP',
-  'XDG_SESSION_TYPE',
-  'SSH_CONNECTION',
-  'DECKHAND_HEADLESS',
-];
+const sessionVariables = [...displayNames, 'SSH_CONNECTION', 'DECKHAND_HEADLESS'];
 
 export const knownClients: Record<ClientId, KnownClient> = {
   'claude-code': {

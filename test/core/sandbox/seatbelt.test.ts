@@ -5,7 +5,7 @@ import { inSeatbelt } from '../../../main/core/sandbox/seatbelt.ts';
 test.skipIf(process.platform === 'win32')(
   "macOS's command line keeps text as text, and its profile opens the network but not Unix sockets",
   async () => {
-    const root = "/work/it's [x]";
+    const root = "/code/it's [x]";
     const request = { program: 'echo', args: [`'$(a)"`], cwd: root, environment: { A: '$b c' } };
     const { args, environment } = await inSeatbelt(request, [
       { place: root, mode: 'write' },
