@@ -18,6 +18,7 @@ import { keepOwnCode } from './keep-own-code.ts';
 import { openServices } from './services.ts';
 import { listenOnSocket } from './socket-server.ts';
 import type { StateLock } from './state-lock.ts';
+import { tuneEngine } from './tune-engine.ts';
 
 type StopReason = ControlInput<'stop'>['reason'];
 
@@ -57,6 +58,7 @@ async function serve(
   lock: StateLock,
   desktop?: Desktop,
 ): Promise<Host> {
+  tuneEngine();
   keepOwnCode(import.meta.dirname);
   const services = await openServices(stateFolder, desktop);
   const calls = new Calls(services);

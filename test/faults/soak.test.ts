@@ -123,6 +123,8 @@ test('many clients and an editor lose no update, and the host keeps nothing of t
   await expect.poll(host.handles).toBeLessThanOrEqual(before.handles);
   const after = await host.memory();
   expect(inMebibytes(after.live - before.live)).toBeLessThan(4);
+  // The system's allocator keeps some of what was freed.
+  expect(inMebibytes(after.rss - before.rss)).toBeLessThan(32);
 
   const marksIn = (file) =>
     readText(project, file)
