@@ -1,4 +1,4 @@
-import { dialog } from 'electron';
+import { app, dialog } from 'electron';
 import { visibleText } from '../contract/visible-text.ts';
 
 // All of these are asynchronous: a dialog that blocked would stall every client.
@@ -6,7 +6,7 @@ import { visibleText } from '../contract/visible-text.ts';
 export async function pickFolder(title: string): Promise<string | undefined> {
   const { filePaths } = await dialog.showOpenDialog({
     title,
-    buttonLabel: 'Approve',
+    defaultPath: app.getPath('home'),
     properties: ['openDirectory'],
   });
   return filePaths[0];

@@ -1,3 +1,5 @@
+import { parseEnv } from 'node:util';
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { desktopWorld } from '../support/desktop-world.ts';
 import { read } from '../support/steps.ts';
@@ -45,4 +47,34 @@ test('a refusal ends the waiting call, and is remembered until it is cleared', a
   await expect.poll(async () => (await world.status()).requests).toHaveLength(1);
   await world.approve(world.project, 'read');
   expect((await again).status).toBe('completed');
+});
+
+test('a client with no project gets the person a folder picker', async () => {
+  const { desktop, world } = await desktopWorld();
+  // The picker starts in the home folder, so that is the one that gets picked.
+  writeFiles(world.home, { a: 'A' });
+  const agent = await world.connect({ cwd: '/' });
+  const waiting = agent.read([read('a')]);
+  await expect.poll(async () => (await world.status()).requests).toMatchObject([{ folder: null }]);
+  await desktop.clickTrayItem(0, 0);
+
+  const xdotool = (...args) => execa('xdotool', args, { env: desktop.env, timeout: 30_000 });
+  await xdotool(
+    'search',
+    '--sync',
+    '--onlyvisible',
+    '--name',
+    'Pick a folder',
+    'windowactivate',
+    '--sync',
+  );
+  const { stdout } = await xdotool('getactivewindow', 'getwindowgeometry', '--shell');
+  const { WINDOW, WIDTH, HEIGHT } = parseEnv(stdout);
+  const overOpen = ['mousemove', '--window', WINDOW, `${WIDTH - 50}`, `${HEIGHT - 22}`];
+  await xdotool(...overOpen);
+  // The button does nothing until the folder has been listed.
+  await expect
+    .poll(async () => (await xdotool('click', '1'), (await world.status()).requests))
+    .toEqual([]);
+  expect((await waiting).preview[0].value).toBe('A');
 });

@@ -1,6 +1,6 @@
 import { createHash, hash } from 'node:crypto';
 import { Pacer } from '../pacer.ts';
-import { type Chunks, slices, smallFileBytes } from './read-file.ts';
+import { type Chunks, slices } from './read-file.ts';
 
 /** The SHA-256 of the bytes. `onChunk` rides along, so that a large file is read only once. */
 export async function digestChunks(
@@ -8,6 +8,12 @@ export async function digestChunks(
   signal?: AbortSignal,
   onChunk?: (chunk: Buffer) => void,
 ): Promise<string> {
+  // Most files are one small chunk, and a hasher object costs more than hashing it does.
+  const [only] = Array.isArray(chunks) && chunks.length === 1 ? (chunks as Buffer[]) : [];
+  if (only) {
+    onChunk?.(only);
+    return hash('sha256', only);
+  }
   const hasher = createHash('sha256');
   const pacer = new Pacer();
   for await (const chunk of chunks) {
@@ -19,6 +25,6 @@ export async function digestChunks(
   return hasher.digest('hex');
 }
 
-export async function sha256Of(bytes: Buffer): Promise<string> {
-  return bytes.length <= smallFileBytes ? hash('sha256', bytes) : digestChunks(slices(bytes));
+export function sha256Of(bytes: Buffer): Promise<string> {
+  return digestChunks([...slices(bytes)]);
 }

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { Failure } from '../failure.ts';
+import { Pacer } from '../pacer.ts';
 
 const searchLimitMs = 120_000;
 const maxComplaintChars = 4096;
@@ -27,7 +28,13 @@ export async function runRipgrep(
     signal,
   });
   let complaints = '';
-  child.stdout.setEncoding('utf8').on('data', onOutput);
+  const pacer = new Pacer();
+  // The event loop would take in two mebibytes of names before it served anyone else.
+  child.stdout.setEncoding('utf8').on('data', (text: string) => {
+    onOutput(text);
+    child.stdout.pause();
+    void pacer.breathe().then(() => child.stdout.resume());
+  });
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
     complaints = (complaints + text).slice(0, maxComplaintChars);
   });
