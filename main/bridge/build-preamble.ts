@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { lastingEnvironment } from '../link/app-image.ts';
+import { lastingEnvironment } from '../base/app-image.ts';
 import { type BridgePreamble, type ServerName, serverNames } from '../link/preamble.ts';
 import { absoluteFolder } from '../link/state-folder.ts';
 import { version } from '../link/version.ts';

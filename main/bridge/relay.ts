@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
-import { splitLines } from '../link/lines.ts';
+import { splitLines } from '../base/lines.ts';
 import {
   errorReply,
   failureReply,

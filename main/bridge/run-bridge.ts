@@ -1,4 +1,4 @@
-import { splitLines } from '../link/lines.ts';
+import { splitLines } from '../base/lines.ts';
 import { maxRequestBytes, parseMessages } from '../link/messages.ts';
 import type { BridgePreamble } from '../link/preamble.ts';
 import { findStateFolder } from '../link/state-folder.ts';

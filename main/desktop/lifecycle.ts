@@ -2,7 +2,7 @@ import path from 'node:path';
 import { app, dialog } from 'electron';
 import { Failure, toFailure } from '../core/failure.ts';
 import type { Host } from '../host/host.ts';
-import { ownAppImage } from '../link/app-image.ts';
+import { ownAppImage } from '../base/app-image.ts';
 
 /** Must run before Electron is ready. */
 export function configureApp(stateFolder: string): void {

@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import type { ConnectionSummary } from '../contract/control/host.ts';
-import type { LineHandlers } from '../link/lines.ts';
+import type { LineHandlers } from '../base/lines.ts';
 import type { BridgePreamble } from '../link/preamble.ts';
 import type { Calls } from './calls.ts';
 import { Connection } from './connection.ts';

@@ -1,7 +1,6 @@
 import { FailedServers } from '../core/mounts/failed-servers.ts';
 import { Projects } from '../core/mounts/projects.ts';
 import { TrustStore } from '../core/mounts/trust-store.ts';
-import { splitLines } from '../link/lines.ts';
 import type { CommandServices } from './command-services.ts';
 import type { CoreServices } from './core-services.ts';
 
@@ -21,7 +20,6 @@ export async function openProjectServices(
     requests,
     access,
     launcher,
-    splitLines,
     trust: new TrustStore(database),
     failedServers: new FailedServers(database),
   });

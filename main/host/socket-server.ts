@@ -5,7 +5,7 @@ import { createServer, type Socket } from 'node:net';
 import { z } from 'zod';
 import { chooseAddress } from '../core/socket-address.ts';
 import type { ListeningNote } from '../link/host-note.ts';
-import { type LineHandlers, splitLines } from '../link/lines.ts';
+import { type LineHandlers, splitLines } from '../base/lines.ts';
 import { maxRequestBytes } from '../link/messages.ts';
 import { type Preamble, serverNames } from '../link/preamble.ts';
 

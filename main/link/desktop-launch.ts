@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { ownAppImage } from './app-image.ts';
-import { displayNames } from './display-names.ts';
+import { ownAppImage } from '../base/app-image.ts';
+import { displayNames } from '../base/display-names.ts';
 import { readNote, writeNote } from './state-folder.ts';
 
 export interface Launch {

@@ -1,4 +1,5 @@
-import type { LineHandlers } from './lines.ts';
+import { isDeeperThan, isRecord } from '../base/json-values.ts';
+import type { LineHandlers } from '../base/lines.ts';
 
 export const maxRequestBytes = 10 * 1024 * 1024;
 const maxDepth = 200;
@@ -80,21 +81,11 @@ export function isRequest(
 }
 
 function isMessage(value: unknown): value is Message {
-  if (!isObject(value) || value['jsonrpc'] !== '2.0') return false;
+  if (!isRecord(value) || value['jsonrpc'] !== '2.0') return false;
   const { id, method, params } = value;
   if (method === undefined) return 'result' in value || 'error' in value;
   const idFits = id === undefined || typeof id === 'string' || Number.isSafeInteger(id);
-  return typeof method === 'string' && idFits && (params === undefined || isObject(params));
-}
-
-/** Parsing takes any depth, but whatever walks or writes the value later would overflow the stack. */
-function isDeeperThan(depth: number, value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth === 0 || Object.values(value).some((each) => isDeeperThan(depth - 1, each));
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  return typeof method === 'string' && idFits && (params === undefined || isRecord(params));
 }
 
 const idField = String.raw`"id"\s*:\s*(-?(?:0|[1-9]\d*)|"[ !#-\[\]-~]*")`;

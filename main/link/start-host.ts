@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { closeSync, openSync, statfsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { lastingEnvironment, launchScript } from './app-image.ts';
+import { lastingEnvironment, launchScript } from '../base/app-image.ts';
 import { appFolder, type Launch } from './desktop-launch.ts';
 import { readHostNote } from './host-note.ts';
 import { prepareStateFolder } from './state-folder.ts';

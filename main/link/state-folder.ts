@@ -9,8 +9,8 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
+import { withHome } from '../base/with-home.ts';
 
 export function findStateFolder(): string {
   return absoluteFolder(process.env['DECKHAND_HOME'] || '~/.deckhand');
@@ -23,9 +23,8 @@ export function prepareStateFolder(folder: string): string {
   return realpathSync.native(folder);
 }
 
-/** Client configs are not read by a shell, so a `~` in one arrives as it was typed. */
 export function absoluteFolder(folder: string): string {
-  return path.resolve(folder.replace(/^~(?=$|[\\/])/, () => homedir()));
+  return path.resolve(withHome(folder));
 }
 
 /** Notes are hints that the host rewrites at each start: one that cannot be read counts as none. */

@@ -17,7 +17,7 @@ interface Layer {
   packages?: string[];
 }
 
-const CORE_DOWN = ['main/core', 'main/contract', 'package.json'];
+const CORE_DOWN = ['main/core', 'main/base', 'main/contract', 'package.json'];
 const HOST_DOWN = ['main/host', 'main/link', 'main/servers', ...CORE_DOWN];
 
 const LAYERS: Record<string, Layer> = {
@@ -28,11 +28,16 @@ const LAYERS: Record<string, Layer> = {
   'main/cli': { imports: ['main/bridge', ...HOST_DOWN] },
   'main/host': { imports: HOST_DOWN },
   'main/servers': { imports: CORE_DOWN },
-  'main/core': { imports: ['main/link/app-image.ts', 'main/link/display-names.ts', ...CORE_DOWN] },
+  'main/core': { imports: CORE_DOWN },
   'main/contract': { imports: [], packages: ['zod'] },
-  // Every client waits for these two to load, so they stay free of libraries.
-  'main/bridge': { imports: ['main/link'], packages: ['node:'] },
-  'main/link': { imports: ['package.json'], types: ['main/contract'], packages: ['node:'] },
+  // Every client waits for these three to load, so they stay free of libraries.
+  'main/bridge': { imports: ['main/link', 'main/base'], packages: ['node:'] },
+  'main/link': {
+    imports: ['main/base', 'package.json'],
+    types: ['main/contract'],
+    packages: ['node:'],
+  },
+  'main/base': { imports: [], packages: ['node:'] },
   preload: { imports: ['main/contract'] },
   renderer: { imports: ['main/contract'] },
 };

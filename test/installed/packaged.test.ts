@@ -10,7 +10,7 @@ import {
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { launchScript } from '../../main/link/app-image.ts';
+import { launchScript } from '../../main/base/app-image.ts';
 import { version } from '../../main/link/version.ts';
 import { packagedApp } from '../../scripts/locations.ts';
 import { desktopWorld } from '../support/desktop-world.ts';

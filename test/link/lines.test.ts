@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { splitLines } from '../../main/link/lines.ts';
+import { splitLines } from '../../main/base/lines.ts';
 import { isNewer } from '../../main/link/version.ts';
 
 test('lines come out the same however the bytes are cut', async () => {

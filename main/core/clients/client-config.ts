@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isRecord } from '../../base/json-values.ts';
 import { Failure, toFailure } from '../failure.ts';
 import { type ConfigFile, openConfigText, readConfigFile } from '../files/config-file.ts';
-import { type ConfigFormat, isTable, jsoncFormat } from './config-format.ts';
+import { type ConfigFormat, jsoncFormat } from './config-format.ts';
 import type { ServerEntry } from './server-entry.ts';
 
 const entryName = 'deckhand';
@@ -58,9 +59,9 @@ function split(
   serversKey: string,
 ): { entry: unknown; rest: unknown } {
   const config = format.parse(text);
-  if (!isTable(config)) throw new Failure('invalid_config', 'its top level is not an object.');
+  if (!isRecord(config)) throw new Failure('invalid_config', 'its top level is not an object.');
   const { [serversKey]: servers = {}, ...settings } = config;
-  if (!isTable(servers)) throw new Failure('invalid_config', `${serversKey} is not an object.`);
+  if (!isRecord(servers)) throw new Failure('invalid_config', `${serversKey} is not an object.`);
   const { [entryName]: entry, ...others } = servers;
   return { entry, rest: [settings, others] };
 }

@@ -1,3 +1,4 @@
+import { isRecord } from '../../base/json-values.ts';
 import { isBlankJsonc, removeJsoncProperty, setJsoncProperty } from '../text/edit-jsonc.ts';
 import { parseJsonc } from '../text/jsonc.ts';
 import { outdatedKeys, type ServerEntry } from './server-entry.ts';
@@ -19,7 +20,7 @@ export const jsoncFormat: ConfigFormat = {
     }
   },
   set(text, keys, entry, earlier) {
-    if (!isTable(earlier)) return setJsoncProperty(text, keys, entry);
+    if (!isRecord(earlier)) return setJsoncProperty(text, keys, entry);
     // Key by key, so that the comments in the entry stay.
     return outdatedKeys(earlier, entry).reduce(
       (edited, key) => setJsoncProperty(edited, [...keys, key], entry[key]),
@@ -28,7 +29,3 @@ export const jsoncFormat: ConfigFormat = {
   },
   remove: removeJsoncProperty,
 };
-
-export function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}

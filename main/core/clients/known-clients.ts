@@ -1,7 +1,7 @@
 import { existsSync, globSync } from 'node:fs';
 import path from 'node:path';
 import type { ClientId } from '../../contract/control/setup.ts';
-import { displayNames } from '../../link/display-names.ts';
+import { displayNames } from '../../base/display-names.ts';
 import {
   appDataFolder,
   type Computer,

@@ -1,7 +1,8 @@
 import { parse, stringify, TomlError } from 'smol-toml';
+import { isRecord } from '../../base/json-values.ts';
 import { Failure } from '../failure.ts';
 import { eolOf } from '../text/edit-jsonc.ts';
-import { type ConfigFormat, isTable } from './config-format.ts';
+import type { ConfigFormat } from './config-format.ts';
 
 const options = { integersAsBigInt: 'asNeeded' } as const;
 
@@ -35,7 +36,7 @@ function removeTables(text: string, keys: string[]): string {
   let trailing: string[] | undefined;
   for (const [index, line] of lines.entries()) {
     const header = /^\s*\[/.test(line) ? tryParse(line) : undefined;
-    const isOurs = keys.reduce((table, key) => (isTable(table) ? table[key] : undefined), header);
+    const isOurs = keys.reduce((table, key) => (isRecord(table) ? table[key] : undefined), header);
     // Only what comes before a line tells a header from a line in a long string or array.
     if (header && (isOurs || trailing) && tryParse(lines.slice(0, index).join(''))) {
       kept.push(...(trailing ?? []));

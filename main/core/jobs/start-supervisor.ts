@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { launchScript } from '../../link/app-image.ts';
+import { launchScript } from '../../base/app-image.ts';
 import { Failure } from '../failure.ts';
 import { withholdDescriptors } from '../process/linux-descriptors.ts';
 import { waitAtMost } from '../wait.ts';

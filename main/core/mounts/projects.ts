@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { withHome } from '../../base/with-home.ts';
 import { commandLevel } from '../../contract/access.ts';
 import { type Caller, scopeOf } from '../access/caller.ts';
 import { isInside } from '../access/paths.ts';
@@ -7,7 +8,6 @@ import type { RootStore } from '../access/root-store.ts';
 import type { Changes } from '../changes.ts';
 import type { ClientLine } from './client-line.ts';
 import { ManifestFile } from './manifest/manifest-file.ts';
-import { withHome } from './manifest/variables.ts';
 import { type MountParts, Mounts, type Sources } from './mounts.ts';
 
 const lookEveryMs = 500;

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { launchScript, ownAppImage } from '../../link/app-image.ts';
+import { launchScript, ownAppImage } from '../../base/app-image.ts';
 import { realPathOf } from '../access/paths.ts';
 import { Failure } from '../failure.ts';
 import { type Computer, programOnPath } from './computer.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Switch } from '../../contract/control/setup.ts';
-import { ownAppImage } from '../../link/app-image.ts';
+import { ownAppImage } from '../../base/app-image.ts';
 import { Failure } from '../failure.ts';
 import { type Computer, xdgConfigFolder } from './computer.ts';
 import { type Installation, refuseFleeting, stateVariables } from './own-command.ts';

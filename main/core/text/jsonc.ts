@@ -9,10 +9,13 @@ export function parseJsonc(source: string): unknown {
   const [first] = errors;
   if (!first) return value;
 
-  const lines = text.slice(0, first.offset).split(/\r\n?|\n/);
   const problem = printParseErrorCode(first.error)
     .replaceAll(/\B[A-Z]/g, ' $&')
     .toLowerCase();
-  const column = (lines.at(-1)?.length ?? 0) + 1;
-  throw new Failure('invalid_json', `${problem} at line ${lines.length}, column ${column}.`);
+  throw new Failure('invalid_json', `${problem} ${describePosition(text, first.offset)}.`);
+}
+
+export function describePosition(text: string, offset = 0): string {
+  const lines = text.slice(0, offset).split(/\r\n?|\n/);
+  return `at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
 }

@@ -2,7 +2,7 @@ import type { Control } from '../../contract/control.ts';
 import { Failure } from '../../core/failure.ts';
 import { dialHost } from '../../link/dial.ts';
 import type { ListeningNote } from '../../link/host-note.ts';
-import { splitLines } from '../../link/lines.ts';
+import { splitLines } from '../../base/lines.ts';
 import { maxReplyBytes } from '../../link/messages.ts';
 import type { ControlReply } from './serve-control.ts';
 

@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import { z } from 'zod';
 import type { Control } from '../../contract/control.ts';
 import type { Answer } from '../../contract/window.ts';
-import type { LineHandlers } from '../../link/lines.ts';
+import type { LineHandlers } from '../../base/lines.ts';
 import { answerOf } from './answer.ts';
 import type { Dispatch } from './control.ts';
 

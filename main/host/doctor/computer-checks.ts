@@ -12,9 +12,6 @@ import { type Check, type Finding, note, ok, problem } from './check.ts';
 const programLimitMs = 10_000;
 
 export const checkSqlite: Check = async () => {
-  // On an older Node the library does not throw: it ends the process.
-  if (Number.parseInt(process.versions.node) < 24)
-    return [problem(`This is Node ${process.versions.node}. Run Deckhand on Node 24 or later.`)];
   try {
     const { default: Sqlite } = await import('better-sqlite3');
     const sqlite = new Sqlite(':memory:');

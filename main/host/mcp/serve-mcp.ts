@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { isJSONRPCRequest, type JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { isRouted } from '../../core/mounts/router.ts';
-import type { LineHandlers } from '../../link/lines.ts';
+import type { LineHandlers } from '../../base/lines.ts';
 import {
   errorReply,
   isRequest,

@@ -1,5 +1,5 @@
 import { dialHost } from '../../../main/link/dial.ts';
-import { splitLines } from '../../../main/link/lines.ts';
+import { splitLines } from '../../../main/base/lines.ts';
 import { initialize } from '../../support/raw-bridge.ts';
 
 export const toolCall = (id, name, args) => ({

@@ -1,8 +1,10 @@
 import { hash } from 'node:crypto';
 import { getNodeValue } from 'jsonc-parser';
+import { isRecord } from '../../../base/json-values.ts';
 import { Failure, toFailure } from '../../failure.ts';
+import { describePosition } from '../../text/jsonc.ts';
 import { type ServerConfig, toServerConfig } from './server-config.ts';
-import { findEntries, positionOf, type Property } from './syntax-tree.ts';
+import { findEntries, type Property } from './syntax-tree.ts';
 
 const maxEntries = 100;
 const maxDefinitionChars = 32_000;
@@ -43,7 +45,7 @@ function parseEntry(text: string, { name, node, value }: Property): ManifestEntr
   } catch (error) {
     return {
       ...entry,
-      problem: `The entry ${positionOf(text, node)}: ${toFailure(error).message}`,
+      problem: `The entry ${describePosition(text, node.offset)}: ${toFailure(error).message}`,
     };
   }
 }
@@ -60,8 +62,4 @@ function refuseUnreadable(definition: string): void {
 function withSortedKeys(_key: string, value: unknown): unknown {
   if (!isRecord(value)) return value;
   return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)));
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

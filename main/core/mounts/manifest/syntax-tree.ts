@@ -1,6 +1,6 @@
 import { type Node, parseTree } from 'jsonc-parser';
 import { Failure } from '../../failure.ts';
-import { parseJsonc } from '../../text/jsonc.ts';
+import { describePosition, parseJsonc } from '../../text/jsonc.ts';
 
 export interface Property {
   name: string;
@@ -15,7 +15,7 @@ export function findEntries(text: string): Map<string, Property> {
   const servers = propertiesOf(root).findLast(({ name }) => name === 'mcpServers')?.value;
   const isEmpty = root?.type === 'object' && root.children?.length === 0;
   if (servers?.type !== 'object' && !isEmpty) {
-    const where = positionOf(text, servers ?? propertiesOf(root)[0]?.node ?? root);
+    const where = describePosition(text, (servers ?? propertiesOf(root)[0]?.node ?? root)?.offset);
     throw new Failure('invalid_manifest', `expected {"mcpServers": {NAME: entry}} ${where}.`);
   }
   // Of two with one name the last counts, as in any JSON reader.
@@ -28,9 +28,4 @@ function propertiesOf(object: Node | undefined): Property[] {
     const [key, value] = node.children ?? [];
     return key && value ? [{ name: key.value as string, node, value }] : [];
   });
-}
-
-export function positionOf(text: string, node: Node | undefined): string {
-  const lines = text.slice(0, node?.offset ?? 0).split(/\r\n?|\n/);
-  return `at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
 }

@@ -1,4 +1,4 @@
-import { homedir } from 'node:os';
+import { withHome } from '../../../base/with-home.ts';
 import type { Caller } from '../../access/caller.ts';
 import { Failure } from '../../failure.ts';
 import type { ServerConfig } from './server-config.ts';
@@ -27,10 +27,6 @@ export function expand(text: string, environment: Environment): string {
       throw new Failure('missing_variable', `The variable ${name} is not set, and has no default.`);
     },
   );
-}
-
-export function withHome(text: string): string {
-  return text.replace(/^~(?=$|[\\/])/, () => homedir());
 }
 
 export function expandValues(

@@ -5,6 +5,7 @@ import {
   ToolSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
+import { isDeeperThan } from '../../../base/json-values.ts';
 import { Failure } from '../../failure.ts';
 import { Pacer } from '../../pacer.ts';
 import { validate } from '../../validate.ts';
@@ -76,11 +77,6 @@ async function readPages(
     cursor = nextCursor;
   }
   throw new Failure('too_large', `It lists over ${maxItems} ${kind}, or over ${maxPages} pages.`);
-}
-
-function isDeeperThan(depth: number, value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner));
 }
 
 /** Tools without arguments often leave out what lenient clients do not miss. */

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
+import { splitLines } from '../../../base/lines.ts';
 import { Failure } from '../../failure.ts';
 import type { Launcher, LaunchRequest } from '../../process/launch.ts';
 import { blameSandbox } from '../../sandbox/blame.ts';
@@ -16,15 +17,11 @@ const noiseRestMs = 5;
 
 export interface StdioParts {
   launcher: Launcher;
-  splitLines: (
-    maxBytes: number,
-    handlers: { onLine(line: string): void; onOversize(): void },
-  ) => (chunk: Buffer) => void;
 }
 
 export async function openStdioLink(
   request: LaunchRequest,
-  { launcher, splitLines }: StdioParts,
+  { launcher }: StdioParts,
   events: LinkEvents,
 ): Promise<Link> {
   const launched = await launcher.launch(request);
