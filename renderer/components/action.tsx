@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import type { Question } from './dialog.tsx';
 import { useFeedback } from './feedback.tsx';
 
@@ -56,11 +56,13 @@ export function Toggle({
 function useTask({ run, ask: question }: Task): { isBusy: boolean; start: () => void } {
   const { ask, attempt } = useFeedback();
   const [isBusy, setIsBusy] = useState(false);
+  // State is only as fresh as the last render, and presses can come faster.
+  const isRunning = useRef(false);
   async function start(): Promise<void> {
-    if (isBusy || (question && !(await ask(question)))) return;
-    setIsBusy(true);
+    if (isRunning.current || (question && !(await ask(question)))) return;
+    setIsBusy((isRunning.current = true));
     await attempt(run);
-    setIsBusy(false);
+    setIsBusy((isRunning.current = false));
   }
   return { isBusy, start: () => void start() };
 }

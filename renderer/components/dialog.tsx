@@ -26,24 +26,25 @@ export function Dialog({
     cancel.current?.focus();
   }, []);
 
+  // The `close` event comes a frame late, when the person may have pressed the next key already.
+  function answer(agreed: boolean): void {
+    dialog.current?.close();
+    onAnswer(agreed);
+  }
   return (
-    <dialog
-      ref={dialog}
-      aria-labelledby={titleId}
-      onClose={({ currentTarget }) => onAnswer(currentTarget.returnValue === 'agreed')}
-    >
+    <dialog ref={dialog} aria-labelledby={titleId} onCancel={() => answer(false)}>
       <h2 id={titleId}>
         <Visible text={title} />
       </h2>
       <div className="stack">{typeof body === 'string' ? <p>{body}</p> : body}</div>
       <div className="actions">
-        <button ref={cancel} className="button" onClick={() => dialog.current?.close()}>
+        <button ref={cancel} className="button" onClick={() => answer(false)}>
           {verb ? 'Cancel' : 'Close'}
         </button>
         {verb && (
           <button
             className={`button ${isHarmless ? 'primary' : 'danger'}`}
-            onClick={() => dialog.current?.close('agreed')}
+            onClick={() => answer(true)}
           >
             {verb}
           </button>

@@ -19,7 +19,7 @@ export async function openWindow(prepare = async (_world) => {}) {
 
   /** Reaches a control with Tab alone, as a person without a mouse would, and presses a key on it. */
   async function press(control, key = 'Enter') {
-    await control.waitFor();
+    await control.and(page.locator(':not([aria-busy=true])')).waitFor();
     for (
       let tabs = 0;
       !(await control.evaluate((element) => element === document.activeElement));
