@@ -14,9 +14,23 @@ const seccompHelper: Plugin = {
   },
 };
 
+/**
+ * Electron's `fs` takes every path with `.asar` in it for an archive, and a project may hold such
+ * files. Its `original-fs` sees the disk as it is, and is quicker too.
+ */
+const unpatchedFs: Plugin = {
+  name: 'unpatched-fs',
+  renderChunk: (code) =>
+    code.replaceAll(
+      /\brequire\("(?:node:)?fs(\/promises)?"\)/g,
+      (_match, promises?: string) =>
+        `require(process.versions.electron ? "original-fs" : "node:fs")${promises ? '.promises' : ''}`,
+    ),
+};
+
 // Everything but native code is bundled, as CommonJS: both make a process start sooner.
 export default defineConfig({
-  plugins: [seccompHelper],
+  plugins: [seccompHelper, unpatchedFs],
   // Its `module` field names a file that the package does not have.
   resolve: { alias: { '@xterm/headless': '@xterm/headless/lib-headless/xterm-headless.mjs' } },
   ssr: {

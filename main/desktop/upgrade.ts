@@ -20,12 +20,6 @@ export function unlessUpgraded(show: (host: Host) => void): (host: Host) => void
 
 function stampOfApp(): string | undefined {
   if (!app.isPackaged) return 'unpackaged';
-  // Electron would otherwise describe the archive as the folder that it stands for.
-  process.noAsar = true;
-  try {
-    const stats = statSync(app.getAppPath(), { throwIfNoEntry: false });
-    return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
-  } finally {
-    process.noAsar = false;
-  }
+  const stats = statSync(app.getAppPath(), { throwIfNoEntry: false });
+  return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
 }

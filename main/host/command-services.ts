@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { unpacked } from '../base/unpacked.ts';
 import { AgeClock } from '../core/clock.ts';
 import { CommandHistory } from '../core/commands/command-history.ts';
 import { CommandRunner } from '../core/commands/command-runner.ts';
@@ -23,9 +24,7 @@ export interface CommandServices extends ShellParts {
 
 export async function openCommandServices(core: CoreServices): Promise<CommandServices> {
   const { stateFolder, scratchFolder, database, changes, access } = core;
-  // A program cannot be run from inside Electron's archive, so it is packaged beside it.
-  const unpacked = appFolder.replace(/\.asar$/, '.asar.unpacked');
-  const helper = path.join(unpacked, 'out', 'main', 'apply-seccomp');
+  const helper = unpacked(path.join(appFolder, 'out', 'main', 'apply-seccomp'));
   const sandbox = new Sandbox({ stateFolder, helper, preferences: core.preferences });
   const launcher = new Launcher(stateFolder, sandbox);
   const history = new CommandHistory(database, changes);

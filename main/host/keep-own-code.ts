@@ -1,4 +1,3 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire, registerHooks } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -8,6 +7,8 @@ import { pathToFileURL } from 'node:url';
  * then. So it holds the bytes of those that it has not loaded yet, and loads them from memory.
  */
 export function keepOwnCode(folder: string): void {
+  // The `fs` that the build gives to imports cannot see into the app's archive.
+  const { readdirSync, readFileSync } = process.getBuiltinModule('node:fs');
   const loaded = createRequire(path.join(folder, path.sep)).cache;
   const files = readdirSync(folder).map((name) => path.join(folder, name));
   const waiting = files.filter((file) => file.endsWith('.cjs') && !loaded[file]);

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { unpacked } from '../../base/unpacked.ts';
 import { Failure } from '../failure.ts';
 import { Pacer } from '../pacer.ts';
 
@@ -15,10 +16,7 @@ export async function runRipgrep(
   signal: AbortSignal,
   onOutput: (text: string) => void,
 ): Promise<string[]> {
-  // A program cannot be run from inside Electron's archive, so it is packaged beside it.
-  binary ??= import('@vscode/ripgrep').then(({ rgPath }) =>
-    rgPath.replace(/\.asar(?=[\\/]node_modules)/, '.asar.unpacked'),
-  );
+  binary ??= import('@vscode/ripgrep').then(({ rgPath }) => unpacked(rgPath));
   const child = spawn(await binary, args, {
     cwd: folder,
     env: {},
