@@ -1,28 +1,27 @@
 import { hash } from 'node:crypto';
 import { median } from 'simple-statistics';
-import { type ByContender, CONTENDERS } from './workload.ts';
 
 /** One checked attempt at a workload, giving its time and the text that a model would read. */
 export type Trial = () => Promise<{ ms: number; reply: string }>;
 
-export interface Results {
+export interface Results<Name extends string> {
   /** Medians. */
-  ms: ByContender<number>;
+  ms: Record<Name, number>;
   /** From the last round. */
-  replies: ByContender<string>;
+  replies: Record<Name, string>;
 }
 
 /** Runs the contenders in turns, so that a machine's slow spells fall on all of them alike. */
-export async function race(
-  trials: ByContender<Trial>,
+export async function race<Name extends string>(
+  trials: Record<Name, Trial>,
   { warmUp, rounds }: { warmUp: number; rounds: number },
-): Promise<Results> {
-  const entrants = CONTENDERS.flatMap((name) => {
-    const trial = trials[name];
-    const times: number[] = [];
-    return trial ? [{ name, trial, times }] : [];
-  });
-  const results: Results = { ms: {}, replies: {} };
+): Promise<Results<Name>> {
+  const entrants = Object.entries<Trial>(trials).map(([name, trial]) => ({
+    name: name as Name,
+    trial,
+    times: [] as number[],
+  }));
+  const results = { ms: {}, replies: {} } as Results<Name>;
   for (let round = 0; round < warmUp + rounds; round += 1) {
     // A seeded shuffle, because following a heavy rival means colder caches.
     const draw = (name: string): string => hash('sha256', `${round} ${name}`);

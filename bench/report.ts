@@ -2,9 +2,10 @@ import { cpus, machine, release, totalmem, type } from 'node:os';
 import { markdownTable } from 'markdown-table';
 import { ensureElectron } from '../scripts/setup/electron.ts';
 import { PEERS } from '../scripts/setup/peers.ts';
-import { type Contender, CONTENDERS, type Host, HOSTS, type Row } from './workload.ts';
+import { type Host, HOSTS, type Row } from './workload.ts';
 
-const NAMES: Record<Contender, string> = {
+const COLUMNS = ['floor', 'fs', 'dc', ...HOSTS] as const;
+const NAMES = {
   floor: 'Floor',
   fs: 'FS',
   dc: 'DC',
@@ -22,14 +23,14 @@ export const figure: Intl.NumberFormat = new Intl.NumberFormat('en', {
 export async function formatReport(rows: Row[]): Promise<string> {
   const header = [
     'Workload',
-    ...CONTENDERS.map((name) => NAMES[name]),
+    ...COLUMNS.map((name) => NAMES[name]),
     'Target',
     ...HOSTS.map((host) => `${NAMES[host]} result`),
   ];
   const peers = (['fs', 'dc'] as const).map(
     (key) => `${NAMES[key]} is ${PEERS[key].name} ${PEERS[key].version}.`,
   );
-  const legend = `${peers.join(' ')} Times are medians, and tokens are o200k_base.`;
+  const legend = `${peers.join(' ')} Times are medians, and tokens are o200k_base. Of two floors, the second is the desktop's.`;
   return [markdownTable([header, ...rows.map(formatRow)]), legend, await hardware()].join('\n\n');
 }
 
@@ -41,7 +42,8 @@ function formatRow(row: Row): string[] {
       : `${figure.format(value)} ${value === 1 && unit === 'calls' ? 'call' : unit}`;
   return [
     title,
-    ...CONTENDERS.map((name) => amount(values[name])),
+    [values.floor, values.desktopFloor].map(amount).filter(Boolean).join(' / '),
+    ...COLUMNS.slice(1).map((name) => amount(values[name])),
     target?.of ? `${target.limit}× ${NAMES[target.of]}` : amount(target?.limit),
     ...HOSTS.map((host) => verdict(row, host)),
   ];
@@ -50,7 +52,8 @@ function formatRow(row: Row): string[] {
 function verdict({ values, target }: Row, host: Host): string {
   const value = values[host];
   if (value === undefined || !target) return '';
-  const score = target.of ? value / (values[target.of] ?? Number.NaN) : value;
+  const ownFloor = target.of === 'floor' && host === 'desktop' ? values.desktopFloor : undefined;
+  const score = target.of ? value / (ownFloor ?? values[target.of] ?? Number.NaN) : value;
   const outcome = score <= target.limit ? 'met' : '**missed**';
   return [target.of && `${score.toFixed(2)}×`, (target.only ?? host) === host && outcome]
     .filter(Boolean)

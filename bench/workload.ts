@@ -1,10 +1,10 @@
 export type Host = 'headless' | 'desktop';
 type Baseline = 'floor' | 'fs' | 'dc';
-export type Contender = Baseline | Host;
+/** Where the desktop host has a floor of its own, `floor` is the headless one's. */
+export type Contender = Baseline | 'desktopFloor' | Host;
 export type ByContender<Value> = Partial<Record<Contender, Value>>;
 
 export const HOSTS: Host[] = ['headless', 'desktop'];
-export const CONTENDERS: Contender[] = ['floor', 'fs', 'dc', ...HOSTS];
 
 /** Starts what it needs, measures, and returns its rows of the table. */
 export type Workload = (bench: Bench) => Promise<Row[]>;

@@ -1,7 +1,7 @@
-import { join } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import { packagedApp } from '../../scripts/locations.ts';
 import { throwawayEnv } from '../data/folders.ts';
+import { fixturePath } from '../fixture.ts';
 import { connect, type Launch } from '../session.ts';
 import type { Bench } from '../workload.ts';
 import type { Runtime } from './deckhand.ts';
@@ -10,17 +10,8 @@ import type { Runtime } from './deckhand.ts';
 export function bareServer(bench: Bench, runtime: Runtime): Launch {
   return {
     command: runtime === 'node' ? process.execPath : packagedApp.executable,
-    args: [join(import.meta.dirname, '../fixtures/bare-server.cjs')],
+    args: [fixturePath('bare-server.cjs')],
     env: { ...throwawayEnv(bench), ELECTRON_RUN_AS_NODE: '1' },
-  };
-}
-
-/** The least that a bridge can be: it passes bytes on without looking at them. */
-export function behindRelay({ command, args = [], env }: Launch): Launch {
-  return {
-    command,
-    args: [join(import.meta.dirname, '../fixtures/bare-relay.cjs'), command, ...args],
-    env,
   };
 }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { overHosts, prepareDeckhand } from '../contenders/deckhand.ts';
 import { desktopCommander } from '../contenders/desktop-commander.ts';
-import { bareServer } from '../contenders/floor.ts';
+import { hostFloors } from '../contenders/host-floor.ts';
 import { makeFolder } from '../data/folders.ts';
 import { sourceText } from '../data/source-text.ts';
 import { memoryOf } from '../processes.ts';
@@ -21,7 +21,7 @@ const cutOutput = z.object({ stdout: z.object({ full_output_path: z.string() }) 
 export async function commands(bench: Bench): Promise<Row[]> {
   const root = makeFolder(bench, [['flood.txt', sourceText('flood', 50e6)]]);
   const floodBytes = statSync(join(root, 'flood.txt')).size;
-  const floor = await connect(bench, bareServer(bench, 'node'));
+  const floors = await hostFloors(bench, 'server');
   const dc = await connect(bench, desktopCommander(bench, root));
   const deckhands = await overHosts((host) => prepareDeckhand(bench, host, root));
   const hosts = await overHosts((host) => deckhands[host].connect());
@@ -31,12 +31,10 @@ export async function commands(bench: Bench): Promise<Row[]> {
     overHosts((host) => timed(() => hosts[host].call('shell_run', { command }), check));
 
   const saysHi = (reply: string): void => assert.match(reply, /^hi$|"hi\\n"/m);
+  const bareEcho = { program: 'bash', args: ['-c', 'echo hi'], cwd: root };
   const echo = await race(
     {
-      floor: timed(
-        () => floor.call('run', { program: 'bash', args: ['-c', 'echo hi'], cwd: root }),
-        saysHi,
-      ),
+      ...floors((floor) => timed(() => floor.call('run', bareEcho), saysHi)),
       dc: timed(onDc('echo hi'), saysHi),
       ...(await onHosts('echo hi', saysHi)),
     },
@@ -56,13 +54,19 @@ export async function commands(bench: Bench): Promise<Row[]> {
     { warmUp: 1, rounds: 5 },
   );
 
+  const { dc: peer, headless, desktop, ...floorTimes } = echo.ms;
   const title = '50 MB of output';
   return [
-    { title: '`echo hi`', unit: 'ms', values: echo.ms, target: { limit: 1, of: 'dc' } },
     {
-      title: 'The same against a bare spawn, which is from a far smaller process',
+      title: '`echo hi`',
       unit: 'ms',
-      values: { ...echo.ms, dc: undefined },
+      values: { dc: peer, headless, desktop },
+      target: { limit: 1, of: 'dc' },
+    },
+    {
+      title: 'The same (floor: a bare spawn in the host, behind a bare bridge)',
+      unit: 'ms',
+      values: { ...floorTimes, headless, desktop },
       target: { limit: 1.3, of: 'floor' },
     },
     { title, unit: 'ms', values: flood.ms, target: { limit: 0.5, of: 'dc' } },

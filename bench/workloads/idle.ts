@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { execa } from 'execa';
 import { electronFlags } from '../../scripts/desktop/electron-flags.ts';
 import { waitForTrayIcon } from '../../scripts/desktop/windows.ts';
 import { ensureElectron } from '../../scripts/setup/electron.ts';
+import { runInBackground } from '../background.ts';
 import { prepareDeckhand } from '../contenders/deckhand.ts';
 import { makeFolder, throwawayEnv } from '../data/folders.ts';
+import { fixturePath } from '../fixture.ts';
 import { cpuTimeOf, hasEnded, memoryOf } from '../processes.ts';
 import type { Bench, Row } from '../workload.ts';
 
@@ -42,22 +42,13 @@ export async function idle(bench: Bench): Promise<Row[]> {
 }
 
 async function bareElectronUsage(bench: Bench): Promise<Usage> {
-  const { executable } = await ensureElectron();
-  const script = join(import.meta.dirname, '../fixtures/bare-tray.cjs');
+  await using cleanUp = new AsyncDisposableStack();
+  const { executable: command } = await ensureElectron();
+  const args = [fixturePath('bare-tray.cjs'), ...electronFlags];
   const env = { ...throwawayEnv(bench), ...bench.desktopEnv };
-  const app = execa(executable, [script, ...electronFlags], {
-    env,
-    extendEnv: false,
-    reject: false,
-  });
-  try {
-    assert.ok(app.pid);
-    await waitForTrayIcon(env);
-    return await watch(app.pid);
-  } finally {
-    app.kill();
-    await app;
-  }
+  const pid = runInBackground({ ...bench, cleanUp }, { command, args, env });
+  await waitForTrayIcon(env);
+  return await watch(pid);
 }
 
 async function watch(pid: number): Promise<Usage> {

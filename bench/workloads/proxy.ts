@@ -3,7 +3,10 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connectTrial } from '../connect-trial.ts';
 import { type Deckhand, overHosts, prepareDeckhand } from '../contenders/deckhand.ts';
+import { hostFloors } from '../contenders/host-floor.ts';
+import { connectHub } from '../contenders/mcp-hub.ts';
 import { makeFolder, throwawayEnv } from '../data/folders.ts';
+import { fixture } from '../fixture.ts';
 import { race, timed, type Trial } from '../race.ts';
 import { connect, type Launch, type Session } from '../session.ts';
 import { type Bench, type Host, HOSTS, type Row } from '../workload.ts';
@@ -32,20 +35,37 @@ async function proxiedCall(bench: Bench): Promise<Row[]> {
   const env = throwawayEnv(bench);
   const sdkProxy = { ...fixture('sdk-proxy.js', bare.command, ...bare.args), env };
   const trials = {
-    // Raced in the same rounds, under a name that this row does not show.
-    fs: read(await connect(bench, { ...bare, env }), 'read'),
-    floor: read(await connect(bench, sdkProxy), 'read'),
+    direct: read(await connect(bench, { ...bare, env }), 'read'),
+    sdk: read(await connect(bench, sdkProxy), 'read'),
+    hub: read(await connectHub(bench, { bare }), 'bare__read'),
+    ...(await hostFloors(bench, 'proxy'))((floor) => read(floor, 'read')),
     ...(await overHosts(async (host) => {
       const deckhand = await withServers(bench, host, { bare });
       return read(await deckhand.connect(), 'mcp__bare__read');
     })),
   };
-  const { fs: direct = 0, ...proxied } = (await race(trials, { warmUp: 500, rounds: 2000 })).ms;
-  const values = Object.fromEntries(
-    Object.entries(proxied).map(([name, ms]) => [name, ms - direct]),
-  );
-  const title = 'Time added to a proxied call (floor: a minimal SDK proxy)';
-  return [{ title, unit: 'ms', values, target: { limit: 1, of: 'floor' } }];
+  const { ms } = await race(trials, { warmUp: 500, rounds: 2000 });
+  const added = (name: keyof typeof ms): number => ms[name] - ms.direct;
+  const hosts = await overHosts(added);
+  return [
+    {
+      title: 'Time added to a proxied call (under Floor: mcp-hub behind a stdio shim)',
+      unit: 'ms',
+      values: { floor: added('hub'), ...hosts },
+      target: { limit: 0.5, of: 'floor' },
+    },
+    {
+      title: 'The same (under Floor: a minimal SDK proxy)',
+      unit: 'ms',
+      values: { floor: added('sdk'), ...hosts },
+      target: { limit: 1, of: 'floor' },
+    },
+    {
+      title: 'The same (floor: a bare pipe in the host, behind a bare bridge)',
+      unit: 'ms',
+      values: { floor: added('floor'), desktopFloor: added('desktopFloor'), ...hosts },
+    },
+  ];
 }
 
 async function fiveServers(bench: Bench): Promise<Row[]> {
@@ -94,11 +114,4 @@ async function withServers(
   const deckhand = await prepareDeckhand(bench, host, root);
   await deckhand.cli(['trust', root, '--yes']);
   return deckhand;
-}
-
-function fixture(name: string, ...args: string[]): { command: string; args: string[] } {
-  return {
-    command: process.execPath,
-    args: [join(import.meta.dirname, '../fixtures', name), ...args],
-  };
 }

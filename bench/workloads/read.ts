@@ -4,7 +4,7 @@ import { ALL_ROWS, batchTrial, previewed } from '../contenders/batch-trial.ts';
 import { connectDeckhand, overHosts } from '../contenders/deckhand.ts';
 import { desktopCommander } from '../contenders/desktop-commander.ts';
 import { filesystemServer } from '../contenders/filesystem-server.ts';
-import { bareServer, behindRelay } from '../contenders/floor.ts';
+import { hostFloors } from '../contenders/host-floor.ts';
 import { makeFolder } from '../data/folders.ts';
 import { smallFiles } from '../data/source-text.ts';
 import { race, timed, type Trial } from '../race.ts';
@@ -13,7 +13,7 @@ import type { Bench, Row } from '../workload.ts';
 
 const SIZES = [
   {
-    title: 'Read one 1 KB file (the floor is a bare server behind a bare relay)',
+    title: 'Read one 1 KB file (floor: a bare read in the host, behind a bare bridge)',
     count: 1,
     warmUp: 200,
     rounds: 500,
@@ -24,7 +24,7 @@ const SIZES = [
 export async function read(bench: Bench): Promise<Row[]> {
   const allFiles = smallFiles(100);
   const root = makeFolder(bench, allFiles);
-  const floor = await connect(bench, behindRelay(bareServer(bench, 'node')));
+  const floors = await hostFloors(bench, 'server');
   const fs = await connect(bench, filesystemServer(bench, root));
   const dc = await connect(bench, desktopCommander(bench, root));
   const hosts = await overHosts((host) => connectDeckhand(bench, host, root));
@@ -40,7 +40,7 @@ export async function read(bench: Bench): Promise<Row[]> {
         ? textTrial(session, toolForOne, { path: paths[0] }, texts)
         : textTrial(session, 'read_multiple_files', { paths }, texts);
     const trials = {
-      floor: textTrial(floor, 'read', { paths }, texts),
+      ...floors((floor) => textTrial(floor, 'read', { paths }, texts)),
       fs: peerTrial(fs, 'read_text_file'),
       dc: peerTrial(dc, 'read_file'),
       ...(await overHosts((host) =>

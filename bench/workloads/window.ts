@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { _electron, type ElectronApplication, type Page } from 'playwright-core';
 import { median, quantile } from 'simple-statistics';
 import { waitFor } from '../../scripts/desktop/wait-for.ts';
@@ -10,6 +9,7 @@ import { prepareDeckhand } from '../contenders/deckhand.ts';
 import { makeFolder, throwawayEnv } from '../data/folders.ts';
 import { fillHistory } from '../data/history.ts';
 import { smallFiles } from '../data/source-text.ts';
+import { fixturePath } from '../fixture.ts';
 import { race, type Trial } from '../race.ts';
 import type { Session } from '../session.ts';
 import type { Bench, Row } from '../workload.ts';
@@ -29,7 +29,7 @@ export async function window(bench: Bench): Promise<Row[]> {
   await first.close();
   fillHistory(deckhand.env.DECKHAND_HOME, ENTRIES);
 
-  const bare = await launch(bench, [join(import.meta.dirname, '../fixtures/bare-window.cjs')], {
+  const bare = await launch(bench, [fixturePath('bare-window.cjs')], {
     ...throwawayEnv(bench),
     ...bench.desktopEnv,
   });

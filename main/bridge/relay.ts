@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
-import { splitLines } from '../base/lines.ts';
+import { splitRawLines } from '../base/lines.ts';
 import {
   errorReply,
   failureReply,
@@ -15,6 +15,7 @@ import { HostStopped } from './reach-host.ts';
 
 /** How the host begins most replies. Their id is all that matters here, so the rest is not parsed. */
 const usualResult = /^\{"jsonrpc":"2\.0","id":(\d+),"result":/;
+const usualStartBytes = 64;
 const outcomeUnknown =
   'Deckhand went away during this call, so its outcome is unknown. A batch with an idempotency_key is safe to resend; check before repeating anything else.';
 
@@ -60,7 +61,7 @@ export class Relay {
   }
 
   reply(message: Message): void {
-    this.#toClient(JSON.stringify(message));
+    this.#toClient(`${JSON.stringify(message)}\n`);
     // The host's back-pressure does not cover what the bridge answers by itself.
     if (this.#output.writableNeedDrain) this.#input.pause();
   }
@@ -77,9 +78,9 @@ export class Relay {
     }
   }
 
-  #fromHost(line: string): void {
-    const id = usualResult.exec(line)?.[1];
-    const message: Message = id ? { id: Number(id) } : (JSON.parse(line) as Message);
+  #fromHost(line: Buffer): void {
+    const id = usualResult.exec(line.toString('latin1', 0, usualStartBytes))?.[1];
+    const message: Message = id ? { id: Number(id) } : (JSON.parse(String(line)) as Message);
     const notices = this.#handshake.takeReply(message);
     if (notices) return notices.forEach((notice) => this.reply(notice));
     this.#toClient(line);
@@ -102,8 +103,8 @@ export class Relay {
   #attach(socket: Socket): void {
     this.#socket = socket;
     this.#wasConnected = true;
-    const onLine = (line: string): void => this.#fromHost(line);
-    socket.on('data', splitLines(maxReplyBytes, { onLine, onOversize: () => socket.destroy() }));
+    const onLine = (line: Buffer): void => this.#fromHost(line);
+    socket.on('data', splitRawLines(maxReplyBytes, { onLine, onOversize: () => socket.destroy() }));
     socket.on('drain', () => this.#input.resume());
     socket.once('close', () => this.#detach());
 
@@ -146,7 +147,7 @@ export class Relay {
     if (this.#socket?.write(`${line}\n`) === false) this.#input.pause();
   }
 
-  #toClient(line: string): void {
-    if (!this.#output.write(`${line}\n`)) this.#socket?.pause();
+  #toClient(endedLine: Buffer | string): void {
+    if (!this.#output.write(endedLine)) this.#socket?.pause();
   }
 }

@@ -29,6 +29,7 @@ export class Gate {
   readonly root: string;
   readonly demands: Demands;
   readonly #rules: GateRules;
+  readonly #folders = new Map<string, string>();
   readonly #selfRunningTests = new Map<string, (place: string) => boolean>();
 
   constructor(caller: Caller, root: string, rules: GateRules) {
@@ -40,6 +41,17 @@ export class Gate {
 
   resolve(given: string): string {
     return resolveInRoot(this.root, given);
+  }
+
+  /**
+   * What `resolve` would give, unless the last name is a symlink or a folder has changed during the
+   * call. It looks at each folder once. Use it only where `openReal` then proves the path.
+   */
+  presume(given: string): string {
+    const folder = path.dirname(given);
+    let real = folder === '.' ? this.root : this.#folders.get(folder);
+    if (real === undefined) this.#folders.set(folder, (real = this.resolve(folder)));
+    return path.join(real, path.basename(given));
   }
 
   show(place: string): string {

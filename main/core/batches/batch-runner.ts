@@ -1,7 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
 import path from 'node:path';
 import type { Gate } from '../access/gate.ts';
-import type { AgeClock } from '../clock.ts';
 import { Failure } from '../failure.ts';
 import { Draft } from '../files/draft.ts';
 import { PathLocks } from '../files/path-locks.ts';
@@ -29,7 +28,6 @@ export interface BatchRequest {
 }
 
 interface RunnerParts {
-  clock: AgeClock;
   batches: BatchStore;
   rows: RowStore;
   committer: Committer;
@@ -48,7 +46,7 @@ export class BatchRunner {
   }
 
   async run(request: BatchRequest): Promise<Outcome> {
-    const batch = newBatch(request, this.#parts.clock.stamp());
+    const batch = newBatch(request);
     const { key } = batch;
     if (key === undefined) return this.#execute(batch, request);
 
@@ -134,10 +132,7 @@ export class BatchRunner {
   }
 }
 
-function newBatch(
-  { tool, gate, steps, source, key: givenKey, isDryRun }: BatchRequest,
-  createdAt: number,
-): Batch {
+function newBatch({ tool, gate, steps, source, key: givenKey, isDryRun }: BatchRequest): Batch {
   const key = isDryRun ? undefined : givenKey;
   const { root, demands, caller } = gate;
   const fingerprint = key && hash('sha256', JSON.stringify([tool, root, source]));
@@ -145,7 +140,6 @@ function newBatch(
   return {
     // The two ends of a UUID are all random, and it is the quickest random source there is.
     ref: randomUUID().replace(/-.*-/, '').slice(0, 16),
-    createdAt,
     status: 'completed',
     isChanging: !isDryRun && steps.some((step) => step.isChanging),
     key,

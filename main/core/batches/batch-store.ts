@@ -7,6 +7,7 @@ export const keyLifeMs = dayMs;
 
 export interface StoredBatch extends Batch {
   id: number;
+  createdAt: number;
   hasRows: boolean;
   hasUndoData: boolean;
   undoneBy: string | null;
@@ -38,7 +39,7 @@ export class BatchStore {
   }
 
   insert(batch: Batch, undoBytes: number | null = null): number {
-    const { ref, createdAt, status, isChanging, key = null, facts } = batch;
+    const { ref, status, isChanging, key = null, facts } = batch;
     const holdsKey = holdsItsKey(batch);
     // An earlier holder of the key can only be one that has expired.
     if (holdsKey)
@@ -50,7 +51,7 @@ export class BatchStore {
       )
       .run(
         ref,
-        createdAt,
+        this.#clock.stamp(),
         status,
         Number(isChanging),
         key,

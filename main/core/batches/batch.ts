@@ -76,7 +76,6 @@ export interface BatchFacts {
 
 export interface Batch {
   ref: string;
-  createdAt: number;
   status: BatchStatus;
   isChanging: boolean;
   key: string | undefined;

@@ -70,7 +70,6 @@ export async function openBatches(parts: BatchesParts): Promise<Batches> {
   };
   const writeBehind = new WriteBehind(database, batches, rows, onStored);
   const runner = new BatchRunner({
-    clock,
     batches,
     rows,
     committer,

@@ -17,7 +17,8 @@ export class WriteBehind {
   readonly #rows: RowStore;
   readonly #onStored: () => void;
   #waiting: Outcome[] = [];
-  #unstoredBytes = 0;
+  #waitingBytes = 0;
+  #storingBytes = 0;
   #timer: NodeJS.Timeout | undefined;
   #flushed: Promise<void> = Promise.resolve();
 
@@ -31,8 +32,8 @@ export class WriteBehind {
   /** Makes the caller wait only when results come faster than they can be stored. */
   add(outcome: Outcome): Promise<void> | undefined {
     this.#waiting.push(outcome);
-    this.#unstoredBytes += sizeOfRows(outcome.rows);
-    if (this.#unstoredBytes > maxUnstoredBytes) return this.flush();
+    this.#waitingBytes += sizeOfRows(outcome.rows);
+    if (this.#waitingBytes + this.#storingBytes > maxUnstoredBytes) return this.flush();
     this.#timer ??= setTimeout(() => void this.flush(), delayMs);
     return undefined;
   }
@@ -43,11 +44,14 @@ export class WriteBehind {
     this.#timer = undefined;
     const outcomes = this.#waiting.splice(0);
     if (outcomes.length === 0) return this.#flushed;
+    const bytes = this.#waitingBytes;
+    this.#waitingBytes = 0;
+    this.#storingBytes += bytes;
     this.#flushed = this.#flushed
       .then(() => this.#store(outcomes))
       .catch((error: unknown) => console.error('Cannot store results:', error))
       .then(() => {
-        for (const { rows } of outcomes) this.#unstoredBytes -= sizeOfRows(rows);
+        this.#storingBytes -= bytes;
         this.#onStored();
       });
     return this.#flushed;

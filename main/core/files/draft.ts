@@ -54,6 +54,21 @@ export class Draft {
     return drafted ? slices(this.#asFile(place, drafted).bytes) : readChunks(place);
   }
 
+  /** The file that a step names, and how results name it. */
+  open(given: string): { path: string; chunks: Chunks } {
+    const { gate } = this;
+    const openAt = (place: string): { path: string; chunks: Chunks } => ({
+      path: gate.show(place),
+      chunks: this.chunks(place),
+    });
+    try {
+      return openAt(gate.presume(given));
+    } catch {
+      // The slower way finds the disk's own spelling, or says just what is wrong.
+      return openAt(gate.resolve(given));
+    }
+  }
+
   /** What is at a path that the step means to change. */
   async entryToChange(place: string): Promise<Entry> {
     this.gate.check(place, this.kindOf(place) === 'file' ? 'change' : 'create');

@@ -12,17 +12,14 @@ export async function readText(
   { draft, signal }: StepContext,
 ): Promise<RowData> {
   const { start_line: startLine, start_char: startChar, encoding } = step;
-  const place = draft.gate.resolve(step.path);
-  const path = draft.gate.show(place);
+  const { path, chunks } = draft.open(step.path);
   const window = new TextWindow({
     startLine,
     startChar,
     maxLines: step.limit,
     maxChars: step.max_chars,
   });
-  const scanned = await scanText(draft.chunks(place), { encoding, signal }, (text) =>
-    window.add(text),
-  );
+  const scanned = await scanText(chunks, { encoding, signal }, (text) => window.add(text));
   if (scanned.isBinary) {
     throw new Failure(
       'binary',
@@ -53,22 +50,18 @@ export async function countLines(
   step: StepOf<'count_lines'>,
   { draft, signal }: StepContext,
 ): Promise<RowData> {
-  const place = draft.gate.resolve(step.path);
+  const { path, chunks } = draft.open(step.path);
   let count = 0;
-  const { sha256 } = await scanText(
-    draft.chunks(place),
-    { signal },
-    (text) => (count += countNewlines(text)),
-  );
-  return { path: draft.gate.show(place), count, sha256 };
+  const { sha256 } = await scanText(chunks, { signal }, (text) => (count += countNewlines(text)));
+  return { path, count, sha256 };
 }
 
 export async function hashFile(
   given: string,
   { draft, signal }: StepContext,
 ): Promise<{ path: string; sha256: string }> {
-  const place = draft.gate.resolve(given);
-  return { path: draft.gate.show(place), sha256: await digestChunks(draft.chunks(place), signal) };
+  const { path, chunks } = draft.open(given);
+  return { path, sha256: await digestChunks(chunks, signal) };
 }
 
 export function assertExists(step: StepOf<'exists'>, { draft }: StepContext): RowData {
@@ -81,12 +74,11 @@ export async function assertContains(
   step: StepOf<'assert_contains'>,
   { draft, signal }: StepContext,
 ): Promise<RowData> {
-  const place = draft.gate.resolve(step.path);
-  const path = draft.gate.show(place);
+  const { path, chunks } = draft.open(step.path);
   const isExact = step.text.includes('\r');
   let isFound = false;
   let tail = '';
-  const { sha256 } = await scanText(draft.chunks(place), { signal }, (text) => {
+  const { sha256 } = await scanText(chunks, { signal }, (text) => {
     if (isFound) return;
     const recent = tail + text;
     isFound = (isExact ? recent : recent.replaceAll('\r\n', '\n')).includes(step.text);

@@ -80,7 +80,7 @@ test('a file that recovery had to leave comes first, and says what to check', as
     operation: 'write_text',
   }));
   const facts = { root: home, demands: {}, steps: 2 };
-  const batch = { ref: 'abc', createdAt: Date.now(), status: 'applying', isChanging: true, facts };
+  const batch = { ref: 'abc', status: 'applying', isChanging: true, facts };
   await dying.batches.journal.begin(batch, changes).durable;
   await dying.close();
   writeFiles(home, { a: 'new', b: 'by hand' });
