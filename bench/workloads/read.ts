@@ -18,7 +18,7 @@ const SIZES = [
     warmUp: 200,
     rounds: 500,
   },
-  { title: 'Read 100 such files in one call', count: 100, warmUp: 15, rounds: 41 },
+  { title: 'Read 100 such files in one call', count: 100, warmUp: 15, rounds: 101 },
 ];
 
 export async function read(bench: Bench): Promise<Row[]> {

@@ -104,11 +104,11 @@ export class BatchRunner {
       async () => {
         await this.#parts.committer.recoverReturned();
         const draft = new Draft(gate);
-        const { rows, undoes, facts } = await simulate(steps, draft, signal);
+        const { rows, rowBytes, undoes, facts } = await simulate(steps, draft, signal);
         const isRefused = facts.failed > 0 && steps.some((step) => step.isChanging);
         const outcome = { batch, rows: isRefused ? preflightRows(steps, rows) : rows };
         if (facts.failed > 0) batch.status = isRefused ? 'preflight_failed' : 'partial_failure';
-        if (isDryRun && !isRefused) await addDiffs(rows, draft);
+        const diffBytes = isDryRun && !isRefused ? await addDiffs(rows, draft) : 0;
         Object.assign(batch.facts, facts, {
           done: isRefused ? 0 : facts.done,
           rowCount: outcome.rows.length,
@@ -119,7 +119,7 @@ export class BatchRunner {
         signal.throwIfAborted();
         gate.confirm(isRefused ? [] : draft.changes.map((change) => change.path));
         if (!batch.isChanging || isRefused) {
-          await this.#parts.writeBehind.add(outcome);
+          await this.#parts.writeBehind.add(outcome, rowBytes + diffBytes);
           return outcome;
         }
         // The history is ordered by when batches were stored.

@@ -3,10 +3,11 @@ import { Pacer } from '../pacer.ts';
 import { fileDiff } from '../text/file-diff.ts';
 import type { Row } from './batch.ts';
 
-/** Puts each changed file's whole diff on the row of the last step that touched it. */
-export async function addDiffs(rows: Row[], draft: Draft): Promise<void> {
+/** Puts each changed file's whole diff on the row of the last step that touched it, and gives their size. */
+export async function addDiffs(rows: Row[], draft: Draft): Promise<number> {
   const byStep = Map.groupBy(rows, (row) => row.step_id);
   const pacer = new Pacer();
+  let bytes = 0;
   for (const { path, before, after, stepId } of draft.changes) {
     if (before.kind !== 'file' && after.kind !== 'file') continue;
     const name = draft.gate.show(path);
@@ -14,6 +15,8 @@ export async function addDiffs(rows: Row[], draft: Draft): Promise<void> {
     const row = ofStep.find((each) => each.path === name) ?? ofStep[0];
     const diff = fileDiff(name, before, after);
     if (row) row['diff'] = typeof row['diff'] === 'string' ? row['diff'] + diff : diff;
+    bytes += Buffer.byteLength(diff);
     await pacer.breathe();
   }
+  return bytes;
 }

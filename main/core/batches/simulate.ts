@@ -9,6 +9,7 @@ const maxSkippedShown = 5;
 
 export interface Simulation {
   rows: Row[];
+  rowBytes: number;
   undoes: string[];
   facts: Pick<BatchFacts, 'done' | 'failed' | 'truncated' | 'skipped' | 'failure'>;
 }
@@ -50,7 +51,7 @@ export async function simulate(
     }
     await pacer.breathe();
   }
-  return { rows, undoes, facts };
+  return { rows, rowBytes, undoes, facts };
 }
 
 /** The rows of a refused batch. What the good steps would have given is not true of the disk. */
@@ -79,17 +80,12 @@ function explain(error: unknown, step: Step, { gate }: Draft): Failure {
   return isMissingFile ? notFound(gate, place) : toFailure(error, step.path);
 }
 
-export function sizeOfRows(rows: RowData[]): number {
-  let total = 0;
+function addRowBytes(used: number, rows: RowData[]): number {
+  let total = used;
   for (const row of rows) {
     for (const value of Object.values(row))
       total += typeof value === 'string' ? Buffer.byteLength(value) : 8;
   }
-  return total;
-}
-
-function addRowBytes(used: number, rows: RowData[]): number {
-  const total = used + sizeOfRows(rows);
   if (total <= maxRowBytes) return total;
   throw new Failure(
     'too_large',

@@ -4,10 +4,11 @@ import { mebibyte } from '../units.ts';
 import type { Outcome } from './batch.ts';
 import type { BatchStore } from './batch-store.ts';
 import type { RowStore } from './row-store.ts';
-import { sizeOfRows } from './simulate.ts';
 
 const delayMs = 100;
 const rowsPerTransaction = 500;
+/** Ids and states, and the error of a row that failed. */
+const rowOverheadBytes = 200;
 const maxUnstoredBytes = 4 * mebibyte;
 
 /** Stores batches that changed nothing after their replies have gone, many in one transaction. */
@@ -30,9 +31,9 @@ export class WriteBehind {
   }
 
   /** Makes the caller wait only when results come faster than they can be stored. */
-  add(outcome: Outcome): Promise<void> | undefined {
+  add(outcome: Outcome, rowBytes: number): Promise<void> | undefined {
     this.#waiting.push(outcome);
-    this.#waitingBytes += sizeOfRows(outcome.rows);
+    this.#waitingBytes += rowBytes + outcome.rows.length * rowOverheadBytes;
     if (this.#waitingBytes + this.#storingBytes > maxUnstoredBytes) return this.flush();
     this.#timer ??= setTimeout(() => void this.flush(), delayMs);
     return undefined;
