@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import type { Deckhand } from '../contenders/deckhand.ts';
 import type { Session } from '../session.ts';
-import type { Bench } from '../workload.ts';
+import type { Bench, Host } from '../workload.ts';
 
 export interface Stage {
   bench: Bench;
+  host: Host;
   deckhand: Deckhand;
   session: Session;
   /** Approved at `full`, and shared by both hosts, so that large data is made once. */
@@ -12,7 +13,7 @@ export interface Stage {
   /** 1 for the usual size, 10 for ten times that. */
   times: 1 | 10;
   /** Runs `work` under the clock, while another client pings. A title's median is reported. */
-  measure<Result>(title: string, work: () => Promise<Result>): Promise<Result>;
+  measure<Result>(title: string, work: () => Promise<Result>, pinger?: Session): Promise<Result>;
 }
 
 export type ScaleCase = (stage: Stage) => Promise<void>;
@@ -38,6 +39,16 @@ export async function measureBatch(
   ) as Receipt;
   assert.deepEqual([receipt.status, receipt.details_total], ['completed', rows], title);
   return receipt;
+}
+
+export async function measureCall(
+  stage: Stage,
+  title: string,
+  tool: string,
+  args: Record<string, unknown>,
+  expected: RegExp,
+): Promise<void> {
+  assert.match(await stage.measure(title, () => stage.session.call(tool, args)), expected);
 }
 
 export async function thrice(work: () => Promise<unknown>): Promise<void> {

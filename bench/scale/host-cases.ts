@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sourceText } from '../data/source-text.ts';
 import { connect } from '../session.ts';
-import { type ScaleCase, type Stage, thrice } from './case.ts';
+import { measureCall, type ScaleCase, type Stage, thrice } from './case.ts';
 
 export const shellTools: ScaleCase = (stage) =>
   thrice(async () => {
@@ -121,16 +121,6 @@ export const manyClients: ScaleCase = async (stage) => {
   );
   await Promise.all(sessions.map((session) => session.close()));
 };
-
-async function measureCall(
-  stage: Stage,
-  title: string,
-  tool: string,
-  args: Record<string, unknown>,
-  expected: RegExp,
-): Promise<void> {
-  assert.match(await stage.measure(title, () => stage.session.call(tool, args)), expected);
-}
 
 async function measureCommand(
   stage: Stage,

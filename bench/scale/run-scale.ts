@@ -9,6 +9,8 @@ import { type Bench, type Host, HOSTS } from '../workload.ts';
 import type { ScaleCase } from './case.ts';
 import { everyStep, hugeLog, largeEdits, largeSearches, manyRows } from './file-cases.ts';
 import { commandLine, manyClients, manyJobs, shellTools } from './host-cases.ts';
+import { screenshots } from './screenshot-case.ts';
+import { views } from './view-case.ts';
 
 const CASES: Record<string, ScaleCase> = {
   commandLine,
@@ -20,6 +22,8 @@ const CASES: Record<string, ScaleCase> = {
   shellTools,
   manyJobs,
   manyClients,
+  screenshots,
+  views,
 };
 const PING_LIMIT_MS = 50;
 
@@ -51,14 +55,18 @@ export async function runScale(bench: Bench, filters: string[]): Promise<string>
       await deckhand.stop();
       fillHistory(deckhand.env.DECKHAND_HOME, 10_000 * times);
       const [session, pinger] = [await deckhand.connect(), await deckhand.connect()];
-      async function measure<Result>(title: string, work: () => Promise<Result>): Promise<Result> {
-        const { result, ms, delays } = await pingDuring(pinger, work);
+      async function measure<Result>(
+        title: string,
+        work: () => Promise<Result>,
+        by = pinger,
+      ): Promise<Result> {
+        const { result, ms, delays } = await pingDuring(by, work);
         samples.push({ title, host, times, ms, worstPing: max(delays) });
         return result;
       }
       for (const [name, run] of chosen) {
         console.error(`Measuring ${name}, ${host}, at ${times}×`);
-        await run({ bench, deckhand, session, root, times, measure });
+        await run({ bench, host, deckhand, session, root, times, measure });
       }
       await Promise.all([session.close(), pinger.close()]);
     }
@@ -73,6 +81,7 @@ function formatSamples(samples: Sample[]): string {
     ([title, ofTitle]) => [
       title,
       ...HOSTS.flatMap((host) => {
+        if (!ofTitle.some((each) => each.host === host)) return ['', '', ''];
         const at = (times: number, field: 'ms' | 'worstPing'): number =>
           median(
             ofTitle

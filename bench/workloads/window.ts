@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
-import { _electron, type ElectronApplication, type Page } from 'playwright-core';
+import type { ElectronApplication, Page } from 'playwright-core';
 import { median, quantile } from 'simple-statistics';
-import { waitFor } from '../../scripts/desktop/wait-for.ts';
 import { waitForTrayIcon } from '../../scripts/desktop/windows.ts';
 import { repository } from '../../scripts/locations.ts';
-import { ensureElectron } from '../../scripts/setup/electron.ts';
 import { prepareDeckhand } from '../contenders/deckhand.ts';
+import { closePage, driveApp, openPage } from '../contenders/driven-app.ts';
 import { makeFolder, throwawayEnv } from '../data/folders.ts';
 import { fillHistory } from '../data/history.ts';
 import { smallFiles } from '../data/source-text.ts';
@@ -29,11 +28,11 @@ export async function window(bench: Bench): Promise<Row[]> {
   await first.close();
   fillHistory(deckhand.env.DECKHAND_HOME, ENTRIES);
 
-  const bare = await launch(bench, [fixturePath('bare-window.cjs')], {
+  const bare = await driveApp(bench, [fixturePath('bare-window.cjs')], {
     ...throwawayEnv(bench),
     ...bench.desktopEnv,
   });
-  const app = await launch(bench, [repository, '--background'], deckhand.env);
+  const app = await driveApp(bench, [repository, '--background'], deckhand.env);
   await waitForTrayIcon(deckhand.env);
   const trials = {
     floor: openingTrial(bare, 'Empty'),
@@ -47,7 +46,7 @@ export async function window(bench: Bench): Promise<Row[]> {
     await session.call('job_kill', { job_id: job.job_id });
   });
   const unwatched = await readTime(session);
-  const page = await open(app);
+  const page = await openPage(app);
   await page.getByRole('button', { name: 'Jobs' }).click();
   await page.locator('.xterm-rows').getByText('xxxxxxxx').first().waitFor();
   const [flooded, watched] = [await frameTime(page), await readTime(session)];
@@ -87,40 +86,17 @@ export async function window(bench: Bench): Promise<Row[]> {
   ];
 }
 
-async function launch(
-  bench: Bench,
-  args: string[],
-  env: Record<string, string>,
-): Promise<ElectronApplication> {
-  const app = await _electron.launch({
-    executablePath: (await ensureElectron()).executable,
-    args,
-    env,
-  });
-  bench.cleanUp.defer(() => app.close());
-  return app;
-}
-
-async function open(app: ElectronApplication): Promise<Page> {
-  const opened = app.waitForEvent('window');
-  await app.evaluate((electron) => electron.app.emit('activate'));
-  return opened;
-}
-
 /** Ends at the page's own record of its largest paint, so that watching it costs nothing. */
 function openingTrial(app: ElectronApplication, text: string): Trial {
   return async () => {
     const start = Date.now();
-    const page = await open(app);
+    const page = await openPage(app);
     await page.getByText(text).waitFor();
     const painted =
       await page.evaluate<number>(`new Promise((resolve) => requestAnimationFrame(() => setTimeout(() =>
       new PerformanceObserver((list) => resolve(performance.timeOrigin + list.getEntries().at(-1).startTime))
         .observe({ type: 'largest-contentful-paint', buffered: true }), 100)))`);
-    await page.close();
-    await waitFor('the window to be gone', () =>
-      app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().length === 0),
-    );
+    await closePage(app, page);
     return { ms: painted - start, reply: '' };
   };
 }

@@ -2,7 +2,6 @@ import {
   chmodSync,
   existsSync,
   mkdirSync,
-  readFileSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -10,6 +9,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
+import { readJsonIfWhole } from '../base/read-json.ts';
 import { withHome } from '../base/with-home.ts';
 
 export function findStateFolder(): string {
@@ -29,11 +29,7 @@ export function absoluteFolder(folder: string): string {
 
 /** Notes are hints that the host rewrites at each start: one that cannot be read counts as none. */
 export function readNote(stateFolder: string, name: string): unknown {
-  try {
-    return JSON.parse(readFileSync(path.join(stateFolder, name), 'utf8'));
-  } catch {
-    return undefined;
-  }
+  return readJsonIfWhole(path.join(stateFolder, name));
 }
 
 export function writeNote(stateFolder: string, name: string, note: object): void {

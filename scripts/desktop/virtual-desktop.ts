@@ -18,7 +18,7 @@ export interface VirtualDesktop extends AsyncDisposable {
 const PANEL = '--edge top --align right --widthtype pixel --width 100 --height 32'.split(' ');
 
 /** Starts a private X display with a session bus, a window manager and a tray. */
-export async function startVirtualDesktop(): Promise<VirtualDesktop> {
+export async function startVirtualDesktop(size = '1280x720'): Promise<VirtualDesktop> {
   await using starting = new AsyncDisposableStack();
   const home = starting.use(await mkdtempDisposable(join(tmpdir(), 'deckhand-desktop-'))).path;
   const env: Record<string, string> = {
@@ -53,7 +53,7 @@ export async function startVirtualDesktop(): Promise<VirtualDesktop> {
   const cookie = randomBytes(16).toString('hex');
   const authorise = (display: string) => execa('xauth', ['add', display, '.', cookie], { env });
   await authorise(':0');
-  const screen = '-displayfd 1 -screen 0 1280x720x24 -nolisten tcp -noreset'.split(' ');
+  const screen = `-displayfd 1 -screen 0 ${size}x24 -nolisten tcp -noreset`.split(' ');
   env.DISPLAY = `:${await launch('Xvfb', [...screen, '-auth', join(home, 'xauthority')])()}`;
   await authorise(env.DISPLAY);
 

@@ -21,7 +21,7 @@ export async function bench(filters: string[]): Promise<void> {
   await ensurePeers();
   await packageApp();
   // Started outside the namespace: inside, Xvfb would take a display in use for a free one.
-  await using desktop = await startVirtualDesktop();
+  await using desktop = await startVirtualDesktop(filters[0] === 'scale' ? '3840x2160' : undefined);
   // Ctrl-C reaches the benchmark too; stay to clear up after it.
   process.on('SIGINT', () => {});
   // The whole run shares one namespace, so that no contender's time includes making one.

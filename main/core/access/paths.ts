@@ -4,6 +4,8 @@ import { Failure, isMissing } from '../failure.ts';
 import { plainSpelling } from './spelling.ts';
 
 const maxLinks = 40;
+/** Resolving a path that does not exist takes time by the square of its depth. */
+const maxDepth = 256;
 
 /**
  * Where a path really leads, in the disk's own spelling. Its end need not exist yet, and a
@@ -13,6 +15,8 @@ export function realPathOf(given: string, linksFollowed = 0): string {
   if (linksFollowed > maxLinks)
     throw new Failure('invalid_path', `${given} is a loop of symlinks.`);
   const absolute = plainSpelling(path.resolve(given));
+  if (absolute.length > 2 * maxDepth && absolute.split(path.sep).length > maxDepth + 1)
+    throw new Failure('invalid_path', `A path can be at most ${maxDepth} names deep.`);
   try {
     return realpathSync.native(absolute);
   } catch (error) {

@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
 /** The exit marker's content. */
@@ -34,14 +34,5 @@ export function publish(file: string, value: object): boolean {
     return true;
   } catch {
     return false;
-  }
-}
-
-/** Undefined until it has been published, and after a power cut has emptied it. */
-export function readPublished(file: string): unknown {
-  try {
-    return JSON.parse(readFileSync(file, 'utf8'));
-  } catch {
-    return undefined;
   }
 }

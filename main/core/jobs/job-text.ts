@@ -1,7 +1,7 @@
+import { readJsonIfWhole } from '../../base/read-json.ts';
 import { LogReader } from '../process/log-reader.ts';
 import { fromWholeCharacter, toWholeCharacter } from '../text/utf8-edges.ts';
 import { cursorAt, positionOf, type Stretch } from './cursors.ts';
-import { readPublished } from './job-files.ts';
 
 /** A terminal's text: the log's first `base` bytes, which are final, and then its screen. */
 export interface Screen {
@@ -29,7 +29,7 @@ export class JobText {
   readonly #stretches: Stretch[];
 
   constructor(log: string, screenFile?: string) {
-    const screen = screenFile ? (readPublished(screenFile) as Screen | undefined) : undefined;
+    const screen = screenFile ? (readJsonIfWhole(screenFile) as Screen | undefined) : undefined;
     this.#log = new LogReader(log);
     this.#screen = Buffer.from(screen?.text ?? '');
     this.#stretches = screen?.stretches ?? [[0, 0]];

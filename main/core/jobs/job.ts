@@ -1,11 +1,12 @@
 import { connect, type Socket } from 'node:net';
+import { readJsonIfWhole } from '../../base/read-json.ts';
 import { type JobSummary, supervisorLoss } from '../../contract/control/commands.ts';
 import type { Caller } from '../access/caller.ts';
 import { Failure } from '../failure.ts';
 import { endTrees } from '../process/end-trees.ts';
 import type { Terms } from '../sandbox/bounds.ts';
 import { waitAtMost } from '../wait.ts';
-import { type Ending, type JobFiles, jobFiles, publish, readPublished } from './job-files.ts';
+import { type Ending, type JobFiles, jobFiles, publish } from './job-files.ts';
 import { JobText } from './job-text.ts';
 import { type Accepted, type Order, receive, send } from './protocol.ts';
 
@@ -114,7 +115,7 @@ export class Job {
 
   /** The supervisor is gone. Either it left the exit marker, or the job has nobody to mind it. */
   async #settleAlone(killedBy = supervisorLoss): Promise<void> {
-    const marked = readPublished(this.files.exit) as Ending | undefined;
+    const marked = readJsonIfWhole(this.files.exit) as Ending | undefined;
     if (marked) return this.#end(marked);
     const { mark, root, seenAt } = this.record;
     await endTrees([{ mark, root, exitedAt: seenAt }]);

@@ -19,6 +19,8 @@ export function describeMiss(
     const more = matches.length > maxLinesNamed ? ', …' : '';
     return `The text occurs ${matches.length} times (line ${lines}${more}), not ${expected}. Add context to single one out, or set replace_all.`;
   }
+  if (pattern.includes('\n') && text.includes(pattern.replaceAll('\n', '\r')))
+    return 'The text occurs 0 times, because these lines end in a lone CR. Write each line break as \\r.';
   const nearest = findNearest(text, pattern);
   if (nearest === undefined) return 'The text occurs 0 times, and no line is like it.';
   const start = text.slice(0, nearest).lastIndexOf('\n') + 1;

@@ -1,0 +1,38 @@
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { withControl } from '../../main/host/control/with-control.ts';
+import { runInBackground } from '../background.ts';
+import { makeFolder, throwawayEnv } from '../data/folders.ts';
+import { measureCall, type ScaleCase, thrice } from './case.ts';
+
+const TITLE = 'Photograph';
+
+/** The picture is a plasma, which compresses as badly as a wallpaper does. */
+export const screenshots: ScaleCase = async (stage) => {
+  const { bench, host, deckhand, times } = stage;
+  if (host === 'headless') return;
+  const [width, height] = times === 1 ? [1138, 632] : [3600, 2000];
+  const picture = join(makeFolder(bench), 'picture.ppm');
+  const drawing = `-size 900x500 -seed 1 plasma: -resize ${width}x${height}! -depth 8`;
+  await execa('convert', [...drawing.split(' '), picture]);
+
+  await using cleanUp = new AsyncDisposableStack();
+  const env = { ...throwawayEnv(bench), ...bench.desktopEnv };
+  const args = ['-title', TITLE, '-geometry', '+50+50', picture];
+  runInBackground({ ...bench, cleanUp }, { command: 'display', args, env });
+  await execa('xdotool', ['search', '--sync', '--onlyvisible', '--name', TITLE], { env });
+  await withControl(deckhand.env.DECKHAND_HOME, (control) =>
+    control('grantScreenshots', { client: 'deckhand-bench' }),
+  );
+
+  await thrice(async () => {
+    await measureCall(
+      stage,
+      '`screenshot` of a window with a photograph of 7 megapixels',
+      'screenshot',
+      { window_title: TITLE },
+      new RegExp(`"width":${width},"height":${height}`),
+    );
+    await measureCall(stage, 'The 4K screen around it', 'screenshot', {}, /"width":3840/);
+  });
+};
