@@ -48,6 +48,7 @@ export default defineConfig({
         index: 'main/index.ts',
         deckhand: 'main/deckhand.ts',
         supervisor: 'main/supervisor.ts',
+        'png-encoder': 'main/png-encoder.ts',
       },
       output: { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' },
     },

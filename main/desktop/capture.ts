@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   desktopCapturer,
   type Display,
@@ -9,24 +10,40 @@ import {
 } from 'electron';
 import { Failure } from '../core/failure.ts';
 import type { Picture } from '../core/screenshots/capture.ts';
+import { encodePng } from '../core/screenshots/encode-png.ts';
 import { stitch } from '../core/screenshots/stitch.ts';
+import { builtScript } from '../link/desktop-launch.ts';
 import { windowSize } from './window-size.ts';
 
 /** Models scale anything larger down themselves. */
 const maxPreviewSide = 1568;
 const previewQuality = 85;
 
-export async function capture(windowTitle: string | undefined): Promise<Picture> {
+export async function capture(
+  windowTitle: string | undefined,
+  signal: AbortSignal,
+): Promise<Picture> {
   await requirePermission();
   const { image, title } =
     windowTitle === undefined
       ? { image: await captureDisplays(), title: null }
       : await captureWindow(windowTitle);
   const { width, height } = image.getSize();
+  await nextTurn();
+  const png = await encodePng(
+    builtScript('png-encoder'),
+    { width, height, pixels: image.toBitmap() },
+    signal,
+  );
+  return { png, width, height, title, preview: previewOf(image) };
+}
+
+function previewOf(image: NativeImage): Buffer {
+  const { width, height } = image.getSize();
   const longSide = width >= height ? 'width' : 'height';
-  const preview =
-    Math.max(width, height) > maxPreviewSide ? image.resize({ [longSide]: maxPreviewSide }) : image;
-  return { png: image.toPNG(), width, height, title, preview: preview.toJPEG(previewQuality) };
+  const isLarge = Math.max(width, height) > maxPreviewSide;
+  const scaled = isLarge ? image.resize({ [longSide]: maxPreviewSide, quality: 'better' }) : image;
+  return scaled.toJPEG(previewQuality);
 }
 
 /** Without it, macOS hands over the wallpaper alone. It lists the app once the app has tried. */

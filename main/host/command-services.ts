@@ -11,7 +11,7 @@ import { Sandbox } from '../core/sandbox/sandbox.ts';
 import { ScreenshotFolder } from '../core/screenshots/screenshot-folder.ts';
 import { ScreenshotGrants } from '../core/screenshots/screenshot-grants.ts';
 import { dayMs, hourMs } from '../core/units.ts';
-import { appFolder } from '../link/desktop-launch.ts';
+import { appFolder, builtScript } from '../link/desktop-launch.ts';
 import type { ShellParts } from '../servers/shell/shell-services.ts';
 import type { CoreServices } from './core-services.ts';
 
@@ -33,7 +33,7 @@ export async function openCommandServices(core: CoreServices): Promise<CommandSe
   const jobs = new Jobs({
     ...shared,
     folder: path.join(stateFolder, 'jobs'),
-    supervisorScript: path.join(appFolder, 'out', 'main', 'supervisor.cjs'),
+    supervisorScript: builtScript('supervisor'),
     store: new JobStore(database),
   });
   const locks = new Locks(database, changes, access);

@@ -24,6 +24,7 @@ const LAYERS: Record<string, Layer> = {
   'main/index.ts': { imports: ['main/desktop', ...HOST_DOWN] },
   'main/deckhand.ts': { imports: ['main/cli', 'main/bridge', ...HOST_DOWN] },
   'main/supervisor.ts': { imports: CORE_DOWN },
+  'main/png-encoder.ts': { imports: [] },
   'main/desktop': { imports: HOST_DOWN },
   'main/cli': { imports: ['main/bridge', ...HOST_DOWN] },
   'main/host': { imports: HOST_DOWN },

@@ -1,7 +1,5 @@
-import { spawn } from 'node:child_process';
-import { launchScript } from '../../base/app-image.ts';
 import { Failure } from '../failure.ts';
-import { withholdDescriptors } from '../process/linux-descriptors.ts';
+import { startOwnScript } from '../process/start-own-script.ts';
 import { waitAtMost } from '../wait.ts';
 import type { Accepted, Answer, Assignment } from './protocol.ts';
 
@@ -13,16 +11,11 @@ export async function startSupervisor<Kept>(
   assignment: Assignment,
   keep: (accepted: Accepted) => Kept,
 ): Promise<Kept> {
-  await withholdDescriptors();
-  const { program, args } = launchScript(script);
-  // An AppImage needs PATH to mount itself.
-  const { PATH, SystemRoot } = process.env;
-  const child = spawn(program, ['--max-semi-space-size=1', ...args], {
+  const child = await startOwnScript(script, {
+    engineFlags: ['--max-semi-space-size=1'],
     cwd: assignment.folder,
-    env: { ELECTRON_RUN_AS_NODE: '1', PATH, SystemRoot },
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     detached: true,
-    windowsHide: true,
   });
   child.unref();
   const answered = new Promise<Answer | undefined>((resolve) => {

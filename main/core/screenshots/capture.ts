@@ -9,4 +9,4 @@ export interface Picture {
 }
 
 /** Captures the first window whose title has this text, or without one every display. */
-export type Capture = (windowTitle: string | undefined) => Promise<Picture>;
+export type Capture = (windowTitle: string | undefined, signal: AbortSignal) => Promise<Picture>;

@@ -71,7 +71,7 @@ export function screenshotTool(services: ShellServices): Tool {
       { caller, signal },
     ) {
       const picture = await waitAtMost(
-        take(target === 'window' ? wanted : undefined),
+        take(target === 'window' ? wanted : undefined, signal),
         captureLimitMs,
         signal,
       );

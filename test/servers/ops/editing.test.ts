@@ -66,6 +66,13 @@ test('an edit that would damage text is refused', async () => {
   expect(snapshot(project)).toEqual(before);
 });
 
+test('a miss in a file whose lines end in a lone CR says so, and its advice works', async () => {
+  const { agent, project } = await approvedProject({ mac: 'one\rtwo\rthree\r' });
+  expect((await agent.change([replace('mac', 'one\ntwo', '1\n2')])).error).toContain('lone CR');
+  await agent.change([replace('mac', 'one\rtwo', '1\r2')]);
+  expect(readText(project, 'mac')).toBe('1\r2\rthree\r');
+});
+
 test('reading a marked file and writing it back leaves it the same', async () => {
   const { agent, project } = await approvedProject({ wide: utf16le('é\r\n'), marked: '\uFEFFé\n' });
   const before = snapshot(project);
