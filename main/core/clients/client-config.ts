@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '../../base/json-values.ts';
 import { Failure, toFailure } from '../failure.ts';
@@ -12,7 +13,7 @@ export interface ClientConfig {
   /** Deckhand's entry, or undefined if there is none. */
   entry: unknown;
   /** The file's bytes with this entry, or with none, and nothing else changed. */
-  bytesWith(entry: ServerEntry | undefined): Buffer;
+  bytesWith(entry: ServerEntry | undefined): Promise<Buffer>;
 }
 
 /** Opens a client's config. Throws, naming the file and the cause, if it cannot be edited safely. */
@@ -23,16 +24,18 @@ export async function openClientConfig(name: string, serversKey: string): Promis
     : jsoncFormat;
   const { text, encode } = openConfigText(file);
   const keys = [serversKey, entryName];
-  const leaveAlone = <Result>(work: () => Result): Result => {
+  /** A config can have megabytes, so each pass over it gets a turn of its own. */
+  async function pass<Result>(work: () => Result): Promise<Result> {
+    await nextTurn();
     try {
       return work();
     } catch (error) {
       const { code, message } = toFailure(error);
       throw new Failure(code, `${name} is left as it is: ${message}`, { cause: error });
     }
-  };
+  }
 
-  const before = leaveAlone(() => split(format, text, serversKey));
+  const before = await pass(() => split(format, text, serversKey));
   function isFaithful(edited: string, entry: ServerEntry | undefined): boolean {
     try {
       const after = split(format, edited, serversKey);
@@ -41,15 +44,21 @@ export async function openClientConfig(name: string, serversKey: string): Promis
       return false;
     }
   }
-  function bytesWith(entry: ServerEntry | undefined): Buffer {
-    const edited = entry ? format.set(text, keys, entry, before.entry) : format.remove(text, keys);
-    if (isFaithful(edited, entry)) return encode(edited);
+  function refuseUnfaithful(edited: string, entry: ServerEntry | undefined): void {
+    if (isFaithful(edited, entry)) return;
     throw new Failure(
       'unsupported',
       `${serversKey} is written in a form that Deckhand cannot edit safely. Change it by hand.`,
     );
   }
-  return { file, entry: before.entry, bytesWith: (entry) => leaveAlone(() => bytesWith(entry)) };
+  async function bytesWith(entry: ServerEntry | undefined): Promise<Buffer> {
+    const edited = await pass(() =>
+      entry ? format.set(text, keys, entry, before.entry) : format.remove(text, keys),
+    );
+    await pass(() => refuseUnfaithful(edited, entry));
+    return pass(() => encode(edited));
+  }
+  return { file, entry: before.entry, bytesWith };
 }
 
 /** Deckhand's entry, and all the rest. */

@@ -85,9 +85,9 @@ export class Clients {
     if (action === 'connect') {
       refuseFleeting(this.#installation);
       const wanted = this.#wanted(id, config.entry);
-      if (outdatedKeys(config.entry, wanted).length > 0) bytes = config.bytesWith(wanted);
+      if (outdatedKeys(config.entry, wanted).length > 0) bytes = await config.bytesWith(wanted);
     } else {
-      bytes = original ? original.bytes : config.bytesWith(undefined);
+      bytes = original ? original.bytes : await config.bytesWith(undefined);
     }
 
     async function write(): Promise<void> {

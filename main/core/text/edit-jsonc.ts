@@ -1,6 +1,6 @@
-import { createScanner, type Node, parseTree } from 'jsonc-parser';
+import { createScanner, type Node } from 'jsonc-parser';
 import { Failure } from '../failure.ts';
-import { parseJsonc } from './jsonc.ts';
+import { parseJsoncTree } from './jsonc.ts';
 
 /** Between two tokens of a valid document there is nothing but these and white space. */
 const commentOrComma = /\/\/[^\r\n]*|\/\*[^]*?\*\/|,/g;
@@ -68,9 +68,7 @@ export function eolOf(text: string): string {
 }
 
 function treeOf(text: string): Node | undefined {
-  if (isBlankJsonc(text)) return undefined;
-  parseJsonc(text);
-  return parseTree(text.replace(/^\uFEFF/, ' '), [], { allowTrailingComma: true });
+  return isBlankJsonc(text) ? undefined : parseJsoncTree(text);
 }
 
 /** The last of its name, which is the one that parsers keep. */

@@ -1,11 +1,24 @@
-import { parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
+import { type Node, parse, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { Failure } from '../failure.ts';
+
+const options = { allowTrailingComma: true };
 
 /** Parses JSON as people write it: with comments, trailing commas or a byte order mark. */
 export function parseJsonc(source: string): unknown {
   const text = source.replace(/^\uFEFF/, '');
+  return strictly(text, (errors): unknown => parse(text, errors, options));
+}
+
+/** The same, with the place of each value in `source`. */
+export function parseJsoncTree(source: string): Node | undefined {
+  const text = source.replace(/^\uFEFF/, ' ');
+  return strictly(text, (errors) => parseTree(text, errors, options));
+}
+
+/** The library mends what it cannot parse, and only lists the errors. */
+function strictly<Value>(text: string, read: (errors: ParseError[]) => Value): Value {
   const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  const value = read(errors);
   const [first] = errors;
   if (!first) return value;
 

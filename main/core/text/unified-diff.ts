@@ -14,7 +14,10 @@ const blockChars = 4096;
 export function unifiedDiff(before: Entry, after: Entry): string {
   const { oldText, newText, read } = textsOf(before, after);
   if (oldText.includes('\0') || newText.includes('\0')) return 'Binary content differs.\n';
+  return read(diffTexts(oldText, newText));
+}
 
+export function diffTexts(oldText: string, newText: string): string {
   // Most edits touch little of a large file, and the library would first split all of it.
   const start = sameStart(oldText, newText);
   const end = sameEnd(oldText.slice(start), newText.slice(start));
@@ -33,7 +36,7 @@ export function unifiedDiff(before: Entry, after: Entry): string {
     hunk.oldStart += offset;
     hunk.newStart += offset;
   }
-  return read(formatPatch(patch, OMIT_HEADERS));
+  return formatPatch(patch, OMIT_HEADERS);
 }
 
 function textsOf(

@@ -1,11 +1,9 @@
-import { formatPatch, OMIT_HEADERS, structuredPatch } from 'diff';
 import type { EntrySummary } from '../../../contract/control/projects.ts';
+import { diffTexts } from '../../text/unified-diff.ts';
 import type { Standing } from '../trust-store.ts';
 import type { ManifestEntry } from './parse-manifest.ts';
 import type { ServerConfig } from './server-config.ts';
 import { variablesOf } from './variables.ts';
-
-const diffLimitMs = 20;
 
 /** What a person needs to see in order to judge an entry. */
 export function summarizeEntry(entry: ManifestEntry, standing: Standing): EntrySummary {
@@ -20,7 +18,7 @@ export function summarizeEntry(entry: ManifestEntry, standing: Standing): EntryS
     target: config ? targetOf(config) : '',
     definition,
     variables: config ? variablesOf(config) : [],
-    diff: trustedBefore === undefined ? null : diff(trustedBefore, definition),
+    diff: trustedBefore === undefined ? null : diffTexts(`${trustedBefore}\n`, `${definition}\n`),
     problem,
   };
 }
@@ -31,10 +29,4 @@ function targetOf(config: ServerConfig): string {
   return [config.command, ...config.args]
     .map((word) => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word)))
     .join(' ');
-}
-
-function diff(before: string, after: string): string {
-  const options = { context: 2, timeout: diffLimitMs };
-  const patch = structuredPatch('', '', `${before}\n`, `${after}\n`, undefined, undefined, options);
-  return patch ? formatPatch(patch, OMIT_HEADERS) : 'Too much differs to show.\n';
 }

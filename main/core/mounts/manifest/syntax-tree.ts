@@ -1,6 +1,6 @@
-import { type Node, parseTree } from 'jsonc-parser';
+import type { Node } from 'jsonc-parser';
 import { Failure } from '../../failure.ts';
-import { describePosition, parseJsonc } from '../../text/jsonc.ts';
+import { describePosition, parseJsoncTree } from '../../text/jsonc.ts';
 
 export interface Property {
   name: string;
@@ -10,8 +10,7 @@ export interface Property {
 
 /** The entries of a manifest, where they stand in its text. Throws if it is no manifest. */
 export function findEntries(text: string): Map<string, Property> {
-  parseJsonc(text);
-  const root = parseTree(text, [], { allowTrailingComma: true });
+  const root = parseJsoncTree(text);
   const servers = propertiesOf(root).findLast(({ name }) => name === 'mcpServers')?.value;
   const isEmpty = root?.type === 'object' && root.children?.length === 0;
   if (servers?.type !== 'object' && !isEmpty) {
