@@ -1,5 +1,3 @@
-import { parseEnv } from 'node:util';
-import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { desktopWorld } from '../support/desktop-world.ts';
 import { read } from '../support/steps.ts';
@@ -58,23 +56,6 @@ test('a client with no project gets the person a folder picker', async () => {
   await expect.poll(async () => (await world.status()).requests).toMatchObject([{ folder: null }]);
   await desktop.clickTrayItem(0, 0);
 
-  const xdotool = (...args) => execa('xdotool', args, { env: desktop.env, timeout: 30_000 });
-  await xdotool(
-    'search',
-    '--sync',
-    '--onlyvisible',
-    '--name',
-    'Pick a folder',
-    'windowactivate',
-    '--sync',
-  );
-  const { stdout } = await xdotool('getactivewindow', 'getwindowgeometry', '--shell');
-  const { WINDOW, WIDTH, HEIGHT } = parseEnv(stdout);
-  const overOpen = ['mousemove', '--window', WINDOW, `${WIDTH - 50}`, `${HEIGHT - 22}`];
-  await xdotool(...overOpen);
-  // The button does nothing until the folder has been listed.
-  await expect
-    .poll(async () => (await xdotool('click', '1'), (await world.status()).requests))
-    .toEqual([]);
+  await desktop.acceptPicker('Pick a folder');
   expect((await waiting).preview[0].value).toBe('A');
 });

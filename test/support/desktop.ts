@@ -1,3 +1,4 @@
+import { parseEnv } from 'node:util';
 import { execa } from 'execa';
 import { startVirtualDesktop, type VirtualDesktop } from '../../scripts/desktop/virtual-desktop.ts';
 import { waitFor } from '../../scripts/desktop/wait-for.ts';
@@ -8,6 +9,8 @@ export interface Desktop extends VirtualDesktop {
   openTrayMenu(): Promise<Menu>;
   /** Opens the menu and clicks an item, or with more indexes an item of its submenu. */
   clickTrayItem(index: number, ...inner: number[]): Promise<void>;
+  /** Takes the folder that the system's picker of this title starts in, which is the home folder. */
+  acceptPicker(title: string): Promise<void>;
   /** Saves the whole screen as a PNG. */
   screenshot(path: string): Promise<void>;
 }
@@ -51,10 +54,29 @@ export async function startDesktop(): Promise<Desktop> {
       }
       await menu.click(current);
     },
+    acceptPicker: (title) => acceptPicker(env, title),
     async screenshot(path) {
       await execa('import', ['-silent', '-window', 'root', `png:${path}`], { env });
     },
   };
+}
+
+async function acceptPicker(env: Env, title: string): Promise<void> {
+  const search = ['search', '--onlyvisible', '--name', title];
+  const locate = async () =>
+    parseEnv(
+      (await execa('xdotool', [...search, 'getwindowgeometry', '--shell'], { env, reject: false }))
+        .stdout,
+    );
+  await waitFor('the picker', async () => (await locate()).WINDOW);
+  // The button does nothing until the folder has been listed.
+  await waitFor('the picker to close', async () => {
+    const { WINDOW, WIDTH, HEIGHT } = await locate();
+    if (!WINDOW) return true;
+    const overOpen = ['mousemove', '--window', WINDOW, `${WIDTH - 50}`, `${HEIGHT - 22}`];
+    await execa('xdotool', [...overOpen, 'click', '1'], { env, reject: false });
+    return false;
+  });
 }
 
 async function openMenu(env: Env, open: () => Promise<void>): Promise<Menu> {
