@@ -9,7 +9,7 @@ const kinds: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk
 export function Diff({ text, label }: { text: string; label: string }): ReactNode {
   const lines = text
     .replace(/^--- .*\n\+\+\+ .*\n/, '')
-    .replace(/\n$/, '')
+    .replace(/\r?\n$/, '')
     .split(/\r?\n/);
   let next = 0;
   const rows = lines.slice(0, maxLines).map((line, index) => {

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { execaSync } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
@@ -109,6 +109,8 @@ test('every tool answers bad arguments with a clear error', async () => {
   const { counts, count } = tally();
 
   for (const { name, inputSchema } of tools.filter((tool) => !tool.name.startsWith('mcp__'))) {
+    // A path 2,000 folders deep may have been made, which takes ripgrep seconds in each search.
+    rmSync(path.join(project, 'z/z'), { recursive: true, force: true });
     for (let left = sized(15, 200) * (name === 'ops_batch' ? 15 : 1); left > 0; left -= 1) {
       const args = make(inputSchema, '', !name.startsWith('ops_'));
       const about = `${name} ${JSON.stringify(args).replaceAll(/(.{1,2})\1{30,}/g, '$1…')}`;

@@ -69,7 +69,7 @@ test('by keyboard: approve a root, see a diff, meet a conflict, undo, and revoke
   const { page, world, press, inspect, button, inDialog, see, goTo } = await openWindow();
   const project = world.makeProject('storefront', {
     'src/cart.ts': cart,
-    'src/tax.ts': 'export const rate = 0.19;\n',
+    'src/tax.ts': 'export const rate = 0.19;\r\n',
   });
   const agent = await world.connect({ cwd: project, name: 'claude-code' });
   await goTo('Roots');
@@ -118,7 +118,7 @@ test('by keyboard: approve a root, see a diff, meet a conflict, undo, and revoke
   await page.getByRole('option', { selected: true }).getByText('Undone').waitFor();
 
   await press(page.getByRole('listbox'), 'ArrowDown');
-  await see(/^\+export const rate = 0\.2;/);
+  await see(/^\+export const rate = 0\.2;$/);
   await page.keyboard.press('ArrowDown');
   await see('occurs 0 times');
   await inspect('history-error');

@@ -48,10 +48,11 @@ export class Gate {
    * call. It looks at each folder once. Use it only where `openReal` then proves the path.
    */
   presume(given: string): string {
-    const folder = path.dirname(given);
-    let real = folder === '.' ? this.root : this.#folders.get(folder);
+    const { dir: folder, base: name } = path.parse(given);
+    if (name === '..') return this.resolve(given);
+    let real = folder === '' ? this.root : this.#folders.get(folder);
     if (real === undefined) this.#folders.set(folder, (real = this.resolve(folder)));
-    return path.join(real, path.basename(given));
+    return path.join(real, name);
   }
 
   show(place: string): string {

@@ -1,11 +1,9 @@
-import { readlinkSync, realpathSync, statSync } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { Failure, isMissing } from '../failure.ts';
 import { plainSpelling } from './spelling.ts';
 
 const maxLinks = 40;
-/** Resolving a path that does not exist takes time by the square of its depth. */
-const maxDepth = 256;
 
 /**
  * Where a path really leads, in the disk's own spelling. Its end need not exist yet, and a
@@ -15,20 +13,39 @@ export function realPathOf(given: string, linksFollowed = 0): string {
   if (linksFollowed > maxLinks)
     throw new Failure('invalid_path', `${given} is a loop of symlinks.`);
   const absolute = plainSpelling(path.resolve(given));
-  if (absolute.length > 2 * maxDepth && absolute.split(path.sep).length > maxDepth + 1)
-    throw new Failure('invalid_path', `A path can be at most ${maxDepth} names deep.`);
+  const whole = existingRealPath(absolute);
+  if (whole) return whole;
+
+  const nearest = lineage(absolute).find(isThere);
+  if (!nearest) return absolute;
+  const rest = absolute.slice(nearest.length);
+  const real = existingRealPath(nearest);
+  const place = path.join(real ?? danglesTo(nearest, linksFollowed), rest);
+  return real && plainSpelling(place) === absolute ? place : realPathOf(place, linksFollowed + 1);
+}
+
+function existingRealPath(place: string): string | undefined {
   try {
-    return realpathSync.native(absolute);
+    return realpathSync.native(place);
   } catch (error) {
-    if (!isMissing(error)) throw error;
+    if (isMissing(error)) return undefined;
+    throw error;
   }
-  const parent = path.dirname(absolute);
-  if (parent === absolute) return absolute;
-  const realParent = realPathOf(parent, linksFollowed);
-  const place = path.join(realParent, path.basename(absolute));
-  const target = linkTarget(place);
-  if (target === undefined) return place;
-  return realPathOf(path.resolve(realParent, target), linksFollowed + 1);
+}
+
+/** Asked for each name of a missing path, so it must be cheap: it follows no link and rarely throws. */
+function isThere(place: string): boolean {
+  try {
+    return lstatSync(place, { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+/** One that was removed just now gives its own place. */
+function danglesTo(link: string, linksFollowed: number): string {
+  const folder = realPathOf(path.dirname(link), linksFollowed + 1);
+  return path.resolve(folder, linkTarget(link) ?? path.basename(link));
 }
 
 export function linkTarget(place: string): string | undefined {

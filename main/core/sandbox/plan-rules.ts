@@ -3,6 +3,7 @@ import path from 'node:path';
 import { isFolder, linkTarget, realPathOf } from '../access/paths.ts';
 import { selfRunningNames } from '../access/protected-paths.ts';
 import { outermost } from '../access/reach.ts';
+import { errorCode, toFailure } from '../failure.ts';
 import type { Bounds } from './bounds.ts';
 import { credentialPaths } from './credentials.ts';
 import { gitRules } from './git-rules.ts';
@@ -57,11 +58,12 @@ function hidden(place: string): Rule[] {
   return existsSync(place) ? [{ place, mode: 'hide' }] : [];
 }
 
-/** A loop of symlinks leads nowhere, so there is nothing to protect. */
+/** A loop of symlinks leads nowhere, and a closed folder is hidden whole or cannot be written. */
 function real(rule: Rule): Rule[] {
   try {
     return [{ ...rule, place: realPathOf(rule.place) }];
-  } catch {
-    return [];
+  } catch (error) {
+    if (['ELOOP', 'invalid_path', 'EACCES'].includes(errorCode(error) ?? '')) return [];
+    throw toFailure(error, rule.place);
   }
 }

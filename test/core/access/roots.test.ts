@@ -51,12 +51,11 @@ test('symlinks are refused, dangling or not; one that stays inside gives the pat
   }
 });
 
-test('a read goes through no symlink, at the end of its path or before, and may be 256 names deep', async () => {
+test('a read goes through no symlink, at the end of its path or before', async () => {
   const { agent, project, world } = await approvedProject({ 'real/a': 'A', '.env': 'KEY=1' });
   const outside = world.makeProject('outside', { a: 'private' });
   const links = { out: outside, 'real/out': path.join(outside, 'a'), 'real/in': 'a', key: '.env' };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, path.join(project, name));
-  const depth = 256 - (project.split(path.sep).length - 1);
   const codes = {
     'real/./a': undefined,
     'real/out': 'invalid_path',
@@ -67,8 +66,8 @@ test('a read goes through no symlink, at the end of its path or before, and may 
     '../outside/a': 'invalid_path',
     'real/none': 'not_found',
     real: 'not_a_file',
-    ['zz/'.repeat(depth)]: 'not_found',
-    ['zz/'.repeat(depth + 1)]: 'invalid_path',
+    'real/a/x/..': 'invalid_path',
+    ['z/'.repeat(1500)]: 'not_found',
   };
   for (const [name, code] of Object.entries(codes)) {
     // The first step has the folder known already.

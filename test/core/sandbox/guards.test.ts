@@ -62,6 +62,16 @@ describe.runIf(process.platform === 'linux').each(Object.keys(users))('as %s', (
     };
   }
 
+  test('protected paths stay protected 300 folders down, and beside a loop of symlinks', async () => {
+    const deep = 'd/'.repeat(300);
+    const files = { [`${deep}.env`]: 'hunter2', [`${deep}.vscode/tasks.json`]: '{}' };
+    const { project, run, refused } = await start(files);
+    symlinkSync('.env.loop', path.join(project, '.env.loop'));
+    expect((await run('true')).exit_code).toBe(0);
+    await refused(`cd ${deep} && cat .env`);
+    await refused(`cd ${deep} && echo x >> .vscode/tasks.json`);
+  });
+
   test('a command writes only in the writable roots and its private folder', async () => {
     const { world, project, outside, run, refused, write } = await start({ 'a/vendor/v': 'v' });
     const shared = path.join(world.folder, 'shared');
