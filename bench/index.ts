@@ -2,6 +2,7 @@
 import { mkdtempDisposable } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { z } from 'zod';
 import { formatReport, hardware } from './report.ts';
 import { runScale } from './scale/run-scale.ts';
@@ -65,6 +66,8 @@ const rows: Row[] = [];
 for (const [name, workload] of chosen) {
   if (interrupt.signal.aborted) break;
   console.error(`Measuring ${name}`);
+  // What one workload left unwritten would slow the next one's syncs.
+  await execa('sync');
   try {
     await using cleanUp = new AsyncDisposableStack();
     rows.push(...(await workload({ scratch: scratch.path, desktopEnv, cleanUp })));

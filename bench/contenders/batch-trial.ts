@@ -31,7 +31,7 @@ export function batchTrial(
 }
 
 /** One field of each previewed row. */
-export function previewed({ preview }: Receipt, field: string): unknown[] {
+export function previewed({ preview }: Pick<Receipt, 'preview'>, field: string): unknown[] {
   const rows = z.array(z.record(z.string(), z.unknown())).parse(preview);
   return rows.map((row) => row[field]);
 }

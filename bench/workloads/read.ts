@@ -18,7 +18,12 @@ const SIZES = [
     warmUp: 200,
     rounds: 500,
   },
-  { title: 'Read 100 such files in one call', count: 100, warmUp: 15, rounds: 101 },
+  {
+    title: 'Read 100 such files in one call (the floor also proves each path and hashes)',
+    count: 100,
+    warmUp: 15,
+    rounds: 101,
+  },
 ];
 
 export async function read(bench: Bench): Promise<Row[]> {
@@ -40,7 +45,9 @@ export async function read(bench: Bench): Promise<Row[]> {
         ? textTrial(session, toolForOne, { path: paths[0] }, texts)
         : textTrial(session, 'read_multiple_files', { paths }, texts);
     const trials = {
-      ...floors((floor) => textTrial(floor, 'read', { paths }, texts)),
+      ...floors((floor) =>
+        count === 1 ? textTrial(floor, 'read', { paths }, texts) : provenTrial(floor, paths, texts),
+      ),
       fs: peerTrial(fs, 'read_text_file'),
       dc: peerTrial(dc, 'read_file'),
       ...(await overHosts((host) =>
@@ -68,5 +75,12 @@ function textTrial(
         texts.every((text) => reply.includes(text.trimEnd())),
         'Text is missing.',
       ),
+  );
+}
+
+function provenTrial(floor: Session, paths: string[], texts: string[]): Trial {
+  return timed(
+    () => floor.call('provenRead', { paths }),
+    (reply) => assert.deepEqual(previewed({ preview: JSON.parse(reply) }, 'value'), texts),
   );
 }

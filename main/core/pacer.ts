@@ -9,8 +9,12 @@ const sliceMs = 6;
 export class Pacer {
   #sliceEnd = performance.now() + sliceMs;
 
+  get isDue(): boolean {
+    return performance.now() >= this.#sliceEnd;
+  }
+
   async breathe(): Promise<void> {
-    if (performance.now() < this.#sliceEnd) return;
+    if (!this.isDue) return;
     await nextTurn();
     this.#sliceEnd = performance.now() + sliceMs;
   }

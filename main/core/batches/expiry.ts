@@ -84,6 +84,8 @@ async function evict(
         if (limits.excess <= 0 && each.created_at >= limits.cutoff) continue;
         drop(each);
         limits.excess -= each.bytes;
+        // Removing one large undo file takes milliseconds.
+        if (pacer.isDue) return;
       }
     });
   }
