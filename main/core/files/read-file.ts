@@ -9,6 +9,9 @@ const readAsync = promisify(read);
 /** Up to this size, a synchronous read or write is over sooner than a trip to the thread pool. */
 export const smallFileBytes = 256 * 1024;
 
+/** Larger ones cost Electron more to allocate and collect than they save in reads. */
+const chunkBytes = 256 * 1024;
+
 export type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
 
 /** A regular file's bytes, up to the size that it had when it was opened. */
@@ -43,7 +46,7 @@ async function* streamChunks(place: string): AsyncGenerator<Buffer> {
   try {
     const { size } = fstatSync(descriptor);
     for (let position = 0; position < size;) {
-      const buffer = Buffer.allocUnsafe(Math.min(mebibyte, size - position));
+      const buffer = Buffer.allocUnsafe(Math.min(chunkBytes, size - position));
       const { bytesRead } = await readAsync(descriptor, buffer, 0, buffer.length, position);
       if (bytesRead === 0) return;
       position += bytesRead;

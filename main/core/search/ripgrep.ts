@@ -1,11 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import type { Readable } from 'node:stream';
 import { unpacked } from '../../base/unpacked.ts';
 import { Failure } from '../failure.ts';
 import { Pacer } from '../pacer.ts';
 
 const searchLimitMs = 120_000;
 const maxComplaintChars = 4096;
+const pieceChars = 8192;
 
 let binary: Promise<string> | undefined;
 
@@ -26,18 +28,12 @@ export async function runRipgrep(
     signal,
   });
   let complaints = '';
-  const pacer = new Pacer();
-  // The event loop would take in two mebibytes of names before it served anyone else.
-  child.stdout.setEncoding('utf8').on('data', (text: string) => {
-    onOutput(text);
-    child.stdout.pause();
-    void pacer.breathe().then(() => child.stdout.resume());
-  });
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
     complaints = (complaints + text).slice(0, maxComplaintChars);
   });
 
-  const [exitCode] = (await once(child, 'close')) as [number | null];
+  const closed = once(child, 'close') as Promise<[number | null]>;
+  const [[exitCode]] = await Promise.all([closed, handOver(child.stdout, onOutput)]);
   if (exitCode === null) {
     const text = `The search was stopped unfinished; its limit is ${searchLimitMs / 1000} s. Narrow it with a glob.`;
     throw new Failure('timeout', text);
@@ -52,4 +48,15 @@ export async function runRipgrep(
   return aboutFiles
     .filter((line) => !line.endsWith('(os error 2)'))
     .map((line) => line.slice('rg: ./'.length));
+}
+
+/** One read can hold thousands of names, too many to check before anyone else is served. */
+async function handOver(output: Readable, onOutput: (text: string) => void): Promise<void> {
+  const pacer = new Pacer();
+  for await (const text of output.setEncoding('utf8') as AsyncIterable<string>) {
+    for (let start = 0; start < text.length; start += pieceChars) {
+      onOutput(text.slice(start, start + pieceChars));
+      await pacer.breathe();
+    }
+  }
 }
