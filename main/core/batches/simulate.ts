@@ -45,7 +45,9 @@ export async function simulate(
     } catch (thrown) {
       signal.throwIfAborted();
       const { message: error, code } = explain(thrown, step, draft);
-      rows.push({ step_id: id, operation, state: 'failed', ...pathOf(step), error, code });
+      const data = { ...pathOf(step), error, code };
+      rowBytes += sizeOfRows([data]);
+      rows.push({ step_id: id, operation, state: 'failed', ...data });
       facts.failure ??= { error: `Step ${id}: ${error}`, code };
       facts.failed += 1;
     }
@@ -80,12 +82,17 @@ function explain(error: unknown, step: Step, { gate }: Draft): Failure {
   return isMissingFile ? notFound(gate, place) : toFailure(error, step.path);
 }
 
-function addRowBytes(used: number, rows: RowData[]): number {
-  let total = used;
+function sizeOfRows(rows: RowData[]): number {
+  let total = 0;
   for (const row of rows) {
     for (const value of Object.values(row))
       total += typeof value === 'string' ? Buffer.byteLength(value) : 8;
   }
+  return total;
+}
+
+function addRowBytes(used: number, rows: RowData[]): number {
+  const total = used + sizeOfRows(rows);
   if (total <= maxRowBytes) return total;
   throw new Failure(
     'too_large',

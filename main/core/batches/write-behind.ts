@@ -7,7 +7,7 @@ import type { RowStore } from './row-store.ts';
 
 const delayMs = 100;
 const rowsPerTransaction = 500;
-/** Ids and states, and the error of a row that failed. */
+/** A row's id, state and field names. */
 const rowOverheadBytes = 200;
 const maxUnstoredBytes = 4 * mebibyte;
 
