@@ -1,14 +1,17 @@
-import { existsSync } from 'node:fs';
+import { accessSync } from 'node:fs';
 import path from 'node:path';
 import { isFolder, linkTarget, realPathOf } from '../access/paths.ts';
 import { selfRunningNames } from '../access/protected-paths.ts';
 import { outermost } from '../access/reach.ts';
-import { errorCode, toFailure } from '../failure.ts';
+import { errorCode, Failure, toFailure } from '../failure.ts';
+import { clipEnd } from '../text/clip.ts';
 import type { Bounds } from './bounds.ts';
 import { credentialPaths } from './credentials.ts';
 import { gitRules } from './git-rules.ts';
 import { type Rule, settle } from './rule.ts';
 import type { Find, Survey } from './survey.ts';
+
+const shownPathChars = 500;
 
 export interface Setting {
   bounds: Bounds;
@@ -55,7 +58,15 @@ function rulesFor({ place, kind }: Find): Rule[] {
 }
 
 function hidden(place: string): Rule[] {
-  return existsSync(place) ? [{ place, mode: 'hide' }] : [];
+  try {
+    accessSync(place);
+    return [{ place, mode: 'hide' }];
+  } catch (error) {
+    // No rule can name such a path, but a command could walk down to it.
+    if (errorCode(error) !== 'ENAMETOOLONG') return [];
+    const text = `A path is too long for the sandbox to protect, so it runs nothing here. Remove or shorten it: ${clipEnd(place, shownPathChars)}`;
+    throw new Failure('too_large', text);
+  }
 }
 
 /** A loop of symlinks leads nowhere, and a closed folder is hidden whole or cannot be written. */

@@ -72,6 +72,17 @@ describe.runIf(process.platform === 'linux').each(Object.keys(users))('as %s', (
     await refused(`cd ${deep} && echo x >> .vscode/tasks.json`);
   });
 
+  test('no command runs beside a path that is too long to be protected', async () => {
+    const { project, run } = await start({});
+    const name = 'n'.repeat(250);
+    const inBash = (script) => execaSync('bash', ['-c', script], { cwd: project });
+    const descend = `for i in {1..17}; do mkdir -p ${name}; cd ${name}; done`;
+    inBash(`${descend}; echo hunter2 > .env`);
+    const result = await run(`${descend}; cat .env`).finally(() => inBash(`rm -r ${name}`));
+    expect(result).toMatchObject({ code: 'too_large', error: expect.stringContaining('too long') });
+    expect((await run('true')).exit_code).toBe(0);
+  });
+
   test('a command writes only in the writable roots and its private folder', async () => {
     const { world, project, outside, run, refused, write } = await start({ 'a/vendor/v': 'v' });
     const shared = path.join(world.folder, 'shared');
