@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { PNG } from 'pngjs';
 
 const rgb = { colorType: 2, inputColorType: 2, inputHasAlpha: false } as const;
-/** Each row as its difference from the one above. Trying every filter takes five times as long. */
+/** Each row as its difference from the one above. By default every row tries five filters. */
 const quickly = { filterType: 2, deflateLevel: 3, deflateStrategy: 0 };
 
 function toRgb(bgra: Buffer): Buffer {

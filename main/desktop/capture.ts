@@ -8,11 +8,12 @@ import {
   type Size,
   systemPreferences,
 } from 'electron';
+import { builtFile } from '../base/built-file.ts';
 import { Failure } from '../core/failure.ts';
 import type { Picture } from '../core/screenshots/capture.ts';
 import { encodePng } from '../core/screenshots/encode-png.ts';
 import { stitch } from '../core/screenshots/stitch.ts';
-import { builtScript } from '../link/desktop-launch.ts';
+import { appFolder } from '../link/desktop-launch.ts';
 import { windowSize } from './window-size.ts';
 
 /** Models scale anything larger down themselves. */
@@ -31,7 +32,7 @@ export async function capture(
   const { width, height } = image.getSize();
   await nextTurn();
   const png = await encodePng(
-    builtScript('png-encoder'),
+    builtFile(appFolder, 'png-encoder.cjs'),
     { width, height, pixels: image.toBitmap() },
     signal,
   );

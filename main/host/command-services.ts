@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { builtFile } from '../base/built-file.ts';
 import { unpacked } from '../base/unpacked.ts';
 import { AgeClock } from '../core/clock.ts';
 import { CommandHistory } from '../core/commands/command-history.ts';
@@ -11,7 +12,7 @@ import { Sandbox } from '../core/sandbox/sandbox.ts';
 import { ScreenshotFolder } from '../core/screenshots/screenshot-folder.ts';
 import { ScreenshotGrants } from '../core/screenshots/screenshot-grants.ts';
 import { dayMs, hourMs } from '../core/units.ts';
-import { appFolder, builtScript } from '../link/desktop-launch.ts';
+import { appFolder } from '../link/desktop-launch.ts';
 import type { ShellParts } from '../servers/shell/shell-services.ts';
 import type { CoreServices } from './core-services.ts';
 
@@ -24,7 +25,7 @@ export interface CommandServices extends ShellParts {
 
 export async function openCommandServices(core: CoreServices): Promise<CommandServices> {
   const { stateFolder, scratchFolder, database, changes, access } = core;
-  const helper = unpacked(path.join(appFolder, 'out', 'main', 'apply-seccomp'));
+  const helper = unpacked(builtFile(appFolder, 'apply-seccomp'));
   const sandbox = new Sandbox({ stateFolder, helper, preferences: core.preferences });
   const launcher = new Launcher(stateFolder, sandbox);
   const history = new CommandHistory(database, changes);
@@ -33,7 +34,7 @@ export async function openCommandServices(core: CoreServices): Promise<CommandSe
   const jobs = new Jobs({
     ...shared,
     folder: path.join(stateFolder, 'jobs'),
-    supervisorScript: builtScript('supervisor'),
+    supervisorScript: builtFile(appFolder, 'supervisor.cjs'),
     store: new JobStore(database),
   });
   const locks = new Locks(database, changes, access);

@@ -12,10 +12,6 @@ export interface Launch {
 
 export const appFolder = path.resolve(import.meta.dirname, '..', '..');
 
-export function builtScript(entry: 'deckhand' | 'supervisor' | 'png-encoder'): string {
-  return path.join(appFolder, 'out', 'main', `${entry}.cjs`);
-}
-
 /** How to start the desktop app, or undefined where there is no display or no Electron. */
 export function findDesktopLaunch(stateFolder: string): Launch | undefined {
   const { env } = process;

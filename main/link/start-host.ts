@@ -2,7 +2,8 @@ import type { ChildProcess } from 'node:child_process';
 import { closeSync, openSync, statfsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { lastingEnvironment, launchScript } from '../base/app-image.ts';
-import { builtScript, type Launch } from './desktop-launch.ts';
+import { builtFile } from '../base/built-file.ts';
+import { appFolder, type Launch } from './desktop-launch.ts';
 import { readHostNote } from './host-note.ts';
 import { prepareStateFolder } from './state-folder.ts';
 
@@ -11,7 +12,7 @@ const pollMs = 8;
 const maxLogBytes = 1024 * 1024;
 
 export function headlessLaunch(): Launch {
-  const { program, args } = launchScript(builtScript('deckhand'));
+  const { program, args } = launchScript(builtFile(appFolder, 'deckhand.cjs'));
   return {
     program,
     args: [...args, 'serve'],

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { launchScript, ownAppImage } from '../../base/app-image.ts';
+import { builtFile } from '../../base/built-file.ts';
 import { realPathOf } from '../access/paths.ts';
 import { Failure } from '../failure.ts';
 import { type Computer, programOnPath } from './computer.ts';
@@ -21,7 +22,6 @@ export interface Command {
 }
 
 const asNode = { ELECTRON_RUN_AS_NODE: '1' };
-const scriptInApp = ['out', 'main', 'deckhand.cjs'];
 const fleetingFolders = /[\\/](_npx|AppTranslocation|fnm_multishells)[\\/]/;
 
 /** A way to run `deckhand` that needs no shell and no PATH, and still works after a restart. */
@@ -40,7 +40,7 @@ export function ownCommand(computer: Computer, installation: Installation): Comm
 }
 
 export function ownScript({ appFolder }: Installation): string {
-  return path.join(appFolder, ...scriptInApp);
+  return builtFile(appFolder, 'deckhand.cjs');
 }
 
 /** What a process needs to find the state folder: nothing, if that is the usual one. */
