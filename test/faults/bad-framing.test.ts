@@ -3,11 +3,11 @@ import { connect } from 'node:net';
 import { expect, test } from 'vitest';
 import { dialHost } from '../../main/link/dial.ts';
 import { readText } from '../support/files.ts';
-import { initialize, rawBridge } from '../support/raw-bridge.ts';
+import { initialize } from '../support/raw-bridge.ts';
 import { read } from '../support/steps.ts';
 import { createWorld, writeFiles } from '../support/world.ts';
 import { mangle, oddNonText, oddValue } from './rig/bad-values.ts';
-import { converse, directLine, toolCall } from './rig/direct-line.ts';
+import { bridgeLine, directLine, toolCall } from './rig/direct-line.ts';
 import { startHost } from './rig/probed-host.ts';
 import { dice, range, report, sized } from './rig/run.ts';
 import { answered, slip, watchHost } from './rig/watchful.ts';
@@ -31,10 +31,7 @@ async function servedWorld() {
 
 const lines = {
   'the socket': (world) => directLine(world, { servers: ['ops', 'project'] }),
-  'a bridge': (world) => {
-    const { stdin, stdout } = rawBridge(world).child;
-    return converse(stdin, stdout);
-  },
+  'a bridge': bridgeLine,
 };
 
 test.for(Object.keys(lines))(

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { rawBridge } from '../support/raw-bridge.ts';
 import { read } from '../support/steps.ts';
 import { createWorld, writeFiles } from '../support/world.ts';
-import { converse, directLine, toolCall } from './rig/direct-line.ts';
+import { bridgeLine, directLine, toolCall } from './rig/direct-line.ts';
 import { startHost } from './rig/probed-host.ts';
 import { inMebibytes, range, report, sized } from './rig/run.ts';
 
@@ -12,10 +12,7 @@ const largeRead = { steps: [read('large', { max_chars: 200_000 })], max_bytes: 2
 
 const lines = {
   'the socket': directLine,
-  'a bridge': (world) => {
-    const { stdin, stdout } = rawBridge(world).child;
-    return converse(stdin, stdout);
-  },
+  'a bridge': bridgeLine,
 };
 
 test.for(Object.keys(lines))(

@@ -1,6 +1,6 @@
 import { dialHost } from '../../../main/link/dial.ts';
 import { splitLines } from '../../../main/base/lines.ts';
-import { initialize } from '../../support/raw-bridge.ts';
+import { initialize, rawBridge } from '../../support/raw-bridge.ts';
 
 export const toolCall = (id, name, args) => ({
   jsonrpc: '2.0',
@@ -26,7 +26,7 @@ export async function directLine(world, preamble = {}) {
 }
 
 /** Matches replies to requests. A reply is undefined if the other end has gone. */
-export async function converse(input, output) {
+async function converse(input, output) {
   const waiting = new Map();
   const unasked = [];
   const closed = new Promise((resolve) => output.once('close', () => resolve(undefined)));
@@ -52,4 +52,10 @@ export async function converse(input, output) {
   await ask(initialize);
   input.write('{"jsonrpc":"2.0","method":"notifications/initialized"}\n');
   return { input, output, unasked, replyTo, ask, batch, ping };
+}
+
+/** The same through a real bridge. */
+export function bridgeLine(world) {
+  const { stdin, stdout } = rawBridge(world).child;
+  return converse(stdin, stdout);
 }
