@@ -8,6 +8,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
+import { parseEnv } from 'node:util';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { launchScript } from '../../main/base/app-image.ts';
@@ -59,9 +60,10 @@ async function expectDrawnWindow({ env }) {
   const run = execa({ env, lines: true });
   async function colours() {
     for (const id of (await run`xdotool search --onlyvisible --name ^Deckhand$`).stdout) {
-      const [width, count] = (await run`import -silent -window ${id} -format ${'%w\n%k'} info:`)
-        .stdout;
-      if (Number(width) > 700) return Number(count);
+      // Measured first: an icon may vanish, and `import` then waits for a click to name a window.
+      const { stdout: geometry } = await run`xdotool getwindowgeometry --shell ${id}`;
+      if (Number(parseEnv(geometry.join('\n')).WIDTH) <= 700) continue;
+      return Number((await run`import -silent -window ${id} -format %k info:`).stdout[0]);
     }
     return 0;
   }
