@@ -10,8 +10,8 @@ import { connectAgent } from './agent.ts';
 export function createWorld({
   command = [process.execPath, builtCommand],
   env: extraEnv = {},
+  folder = realpathSync(mkdtempSync(path.join(tmpdir(), 'deckhand-'))),
 } = {}) {
-  const folder = realpathSync(mkdtempSync(path.join(tmpdir(), 'deckhand-')));
   const home = path.join(folder, 'home');
   const state = path.join(folder, 'state');
   const env = {
@@ -23,7 +23,7 @@ export function createWorld({
     ...extraEnv,
   };
   const agents = [];
-  mkdirSync(home);
+  mkdirSync(home, { recursive: true });
 
   const world = {
     folder,
