@@ -45,10 +45,10 @@ export default defineConfig({
     outDir: 'out/main',
     rolldownOptions: {
       input: {
-        index: 'main/index.ts',
-        deckhand: 'main/deckhand.ts',
-        supervisor: 'main/supervisor.ts',
-        'png-encoder': 'main/png-encoder.ts',
+        index: 'main/entries/app.ts',
+        deckhand: 'main/entries/deckhand.ts',
+        supervisor: 'main/entries/supervisor.ts',
+        'png-encoder': 'main/entries/png-encoder.ts',
       },
       output: { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' },
     },

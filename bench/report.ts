@@ -2,7 +2,7 @@ import { cpus, machine, release, totalmem, type } from 'node:os';
 import { markdownTable } from 'markdown-table';
 import { ensureElectron } from '../scripts/setup/electron.ts';
 import { PEERS } from '../scripts/setup/peers.ts';
-import { type Host, HOSTS, type Row } from './workload.ts';
+import { HOSTS, type Host, type Row } from './workload.ts';
 
 const COLUMNS = ['floor', 'fs', 'dc', ...HOSTS] as const;
 const NAMES = {

@@ -1,5 +1,5 @@
-import { FolderKey, History, type LucideIcon, Plug, Settings, SquareTerminal } from 'lucide-react';
-import { type ReactNode, useEffect, useState } from 'react';
+import { FolderKey, History, Plug, Settings, SquareTerminal, type LucideIcon } from 'lucide-react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { useLive } from './api/use-live.ts';
 import { HostControls } from './components/host-controls.tsx';
 import { HistoryView } from './views/history/history-view.tsx';

@@ -4,7 +4,7 @@ import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { sourceText } from '../data/source-text.ts';
-import { measureBatch, type ScaleCase, type Stage, thrice } from './case.ts';
+import { measureBatch, thrice, type ScaleCase, type Stage } from './case.ts';
 
 const MIB = 2 ** 20;
 

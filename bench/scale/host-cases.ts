@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sourceText } from '../data/source-text.ts';
 import { connect } from '../session.ts';
-import { measureCall, type ScaleCase, type Stage, thrice } from './case.ts';
+import { measureCall, thrice, type ScaleCase, type Stage } from './case.ts';
 
 export const shellTools: ScaleCase = (stage) =>
   thrice(async () => {

@@ -5,7 +5,7 @@ import { makeFolder } from '../data/folders.ts';
 import { fillHistory } from '../data/history.ts';
 import { pingDuring } from '../ping-during.ts';
 import { figure } from '../report.ts';
-import { type Bench, type Host, HOSTS } from '../workload.ts';
+import { HOSTS, type Bench, type Host } from '../workload.ts';
 import type { ScaleCase } from './case.ts';
 import { everyStep, hugeLog, largeEdits, largeSearches, manyRows } from './file-cases.ts';
 import { commandLine, manyClients, manyJobs, shellTools } from './host-cases.ts';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { withControl } from '../../main/host/control/with-control.ts';
+import { withControl } from '../../main/host/with-control.ts';
 import { runInBackground } from '../background.ts';
 import { makeFolder, throwawayEnv } from '../data/folders.ts';
-import { measureCall, type ScaleCase, thrice } from './case.ts';
+import { measureCall, thrice, type ScaleCase } from './case.ts';
 
 const TITLE = 'Photograph';
 

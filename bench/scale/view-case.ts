@@ -1,16 +1,16 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Locator } from 'playwright-core';
-import { withControl } from '../../main/host/control/with-control.ts';
+import { withControl } from '../../main/host/with-control.ts';
 import { repository } from '../../scripts/locations.ts';
-import { type Deckhand, prepareDeckhand } from '../contenders/deckhand.ts';
+import { prepareDeckhand, type Deckhand } from '../contenders/deckhand.ts';
 import { closePage, driveApp, openPage } from '../contenders/driven-app.ts';
 import { makeFolder } from '../data/folders.ts';
 import { fillHistory } from '../data/history.ts';
 import { sourceText } from '../data/source-text.ts';
 import { connect } from '../session.ts';
 import type { Bench } from '../workload.ts';
-import { type ScaleCase, thrice } from './case.ts';
+import { thrice, type ScaleCase } from './case.ts';
 
 const SERVERS = ['docs', 'issues', 'database', 'browser', 'last'];
 

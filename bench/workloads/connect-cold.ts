@@ -1,5 +1,5 @@
 import { connectTrial } from '../connect-trial.ts';
-import { type Deckhand, overHosts, prepareDeckhand } from '../contenders/deckhand.ts';
+import { overHosts, prepareDeckhand, type Deckhand } from '../contenders/deckhand.ts';
 import { desktopCommander } from '../contenders/desktop-commander.ts';
 import { filesystemServer } from '../contenders/filesystem-server.ts';
 import { makeFolder } from '../data/folders.ts';

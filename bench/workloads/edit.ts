@@ -4,7 +4,7 @@ import { batchTrial } from '../contenders/batch-trial.ts';
 import { connectDeckhand, overHosts } from '../contenders/deckhand.ts';
 import { desktopCommander } from '../contenders/desktop-commander.ts';
 import { filesystemServer } from '../contenders/filesystem-server.ts';
-import { asBatch, type Edit, editableFiles, type EditableFiles } from '../data/editable-files.ts';
+import { asBatch, editableFiles, type Edit, type EditableFiles } from '../data/editable-files.ts';
 import { smallFiles } from '../data/source-text.ts';
 import { race, timed, type Trial } from '../race.ts';
 import { connect } from '../session.ts';

@@ -6,7 +6,7 @@ import { makeFolder } from '../data/folders.ts';
 import { smallFiles } from '../data/source-text.ts';
 import { memoryOf } from '../processes.ts';
 import { connect, type Session } from '../session.ts';
-import { type Bench, type ByContender, type Contender, HOSTS, type Row } from '../workload.ts';
+import { HOSTS, type Bench, type ByContender, type Contender, type Row } from '../workload.ts';
 
 const CLIENTS = 4;
 const SETTLE_MS = 1000;

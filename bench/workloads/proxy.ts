@@ -2,14 +2,14 @@ import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connectTrial } from '../connect-trial.ts';
-import { type Deckhand, overHosts, prepareDeckhand } from '../contenders/deckhand.ts';
+import { overHosts, prepareDeckhand, type Deckhand } from '../contenders/deckhand.ts';
 import { hostFloors } from '../contenders/host-floor.ts';
 import { connectHub } from '../contenders/mcp-hub.ts';
 import { makeFolder, throwawayEnv } from '../data/folders.ts';
 import { fixture } from '../fixture.ts';
 import { race, timed, type Trial } from '../race.ts';
 import { connect, type Launch, type Session } from '../session.ts';
-import { type Bench, type Host, HOSTS, type Row } from '../workload.ts';
+import { HOSTS, type Bench, type Host, type Row } from '../workload.ts';
 
 const START_DELAYS_MS = [200, 400, 600, 800, 1000];
 

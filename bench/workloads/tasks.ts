@@ -6,7 +6,7 @@ import { filesystemServer } from '../contenders/filesystem-server.ts';
 import { makeFolder } from '../data/folders.ts';
 import { connect, type Session } from '../session.ts';
 import { projectFiles } from '../tasks/project.ts';
-import { type Script, shell, type Task, TASKS } from '../tasks/scripts.ts';
+import { shell, TASKS, type Script, type Task } from '../tasks/scripts.ts';
 import type { Bench, ByContender, Row } from '../workload.ts';
 
 const SERVERS = ['fs', 'dc', 'headless', 'desktop'] as const;

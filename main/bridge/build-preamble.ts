@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { lastingEnvironment } from '../base/app-image.ts';
-import { type BridgePreamble, type ServerName, serverNames } from '../link/preamble.ts';
-import { absoluteFolder } from '../link/state-folder.ts';
-import { version } from '../link/version.ts';
+import { serverNames, type BridgePreamble, type ServerName } from '../ipc/preamble.ts';
+import { environmentOutsideAppImage } from '../platform/app-image.ts';
+import { absolutePath } from '../platform/home-path.ts';
+import { version } from '../platform/version.ts';
 
 export function buildPreamble(args: string[]): BridgePreamble {
   const { values } = parseArgs({
@@ -22,9 +22,9 @@ export function buildPreamble(args: string[]): BridgePreamble {
     id: `${process.pid}-${Math.random().toString(36).slice(2)}`,
     pid: process.pid,
     cwd: process.cwd(),
-    environment: lastingEnvironment(),
-    project: values.project && absoluteFolder(values.project),
-    roots: roots.map(absoluteFolder),
+    environment: environmentOutsideAppImage(),
+    project: values.project && absolutePath(values.project),
+    roots: roots.map(absolutePath),
     servers: values.only?.split(',').map(parseServerName) ?? [...serverNames],
   };
 }

@@ -1,4 +1,4 @@
-import type { Message } from '../link/messages.ts';
+import type { Message } from '../mcp/json-rpc.ts';
 
 const replayPrefix = 'deckhand-replay-';
 
@@ -6,36 +6,36 @@ interface InitializeResult {
   capabilities?: Record<string, { listChanged?: boolean }>;
 }
 
-/** What a client says once and expects to be remembered, kept to be said again to the next host. */
+/** Records the client's initialization and subscriptions, to replay them to the next host. */
 export class Handshake {
   #initialize: Message | undefined;
   #initialized: Message | undefined;
   /** The log level, and each subscription by its URI. */
-  readonly #standing = new Map<unknown, Message>();
+  readonly #subscriptions = new Map<unknown, Message>();
 
   get isDone(): boolean {
     return this.#initialized !== undefined;
   }
 
-  note(message: Message): void {
+  record(message: Message): void {
     const { method, params } = message;
     if (method === 'initialize') this.#initialize = message;
     else if (method === 'notifications/initialized') this.#initialized = message;
-    else if (method === 'logging/setLevel') this.#standing.set(method, message);
-    else if (method === 'resources/subscribe') this.#standing.set(params?.['uri'], message);
-    else if (method === 'resources/unsubscribe') this.#standing.delete(params?.['uri']);
+    else if (method === 'logging/setLevel') this.#subscriptions.set(method, message);
+    else if (method === 'resources/subscribe') this.#subscriptions.set(params?.['uri'], message);
+    else if (method === 'resources/unsubscribe') this.#subscriptions.delete(params?.['uri']);
   }
 
   replay(withInitialize: boolean): Message[] {
     const opening = withInitialize ? this.#initialize : undefined;
-    return [opening, this.#initialized, ...this.#standing.values()]
+    return [opening, this.#initialized, ...this.#subscriptions.values()]
       .filter((message) => message !== undefined)
       .map((message, index) =>
         message.id === undefined ? message : { ...message, id: replayPrefix + index },
       );
   }
 
-  /** For the reply to a replayed request, what the client gets in its place. */
+  /** Swallows the reply to a replayed request, and returns the notifications to send instead. */
   takeReply({ id, result }: Message): Message[] | undefined {
     if (typeof id !== 'string' || !id.startsWith(replayPrefix)) return undefined;
     return Object.entries((result as InitializeResult | undefined)?.capabilities ?? {})

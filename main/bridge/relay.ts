@@ -1,17 +1,17 @@
 import type { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
-import { splitRawLines } from '../base/lines.ts';
 import {
   errorReply,
   failureReply,
   isRequest,
-  maxReplyBytes,
+  rpcCodes,
   type Message,
   type MessageId,
-  rpcCodes,
-} from '../link/messages.ts';
+} from '../mcp/json-rpc.ts';
+import { maxReplyBytes } from '../mcp/parse-messages.ts';
+import { splitRawLines } from '../platform/lines.ts';
+import { HostStopped } from './find-host.ts';
 import { Handshake } from './handshake.ts';
-import { HostStopped } from './reach-host.ts';
 
 /** How the host begins most replies. Their id is all that matters here, so the rest is not parsed. */
 const usualResult = /^\{"jsonrpc":"2\.0","id":(\d+),"result":/;
@@ -29,7 +29,7 @@ interface OpenRequest {
 export class Relay {
   readonly #input: Readable;
   readonly #output: Writable;
-  readonly #reachHost: (isFirst: boolean) => Promise<Socket>;
+  readonly #findHost: (isFirst: boolean) => Promise<Socket>;
   readonly #open = new Map<MessageId, OpenRequest>();
   readonly #handshake = new Handshake();
   #socket: Socket | undefined;
@@ -37,10 +37,10 @@ export class Relay {
   #wasConnected = false;
   #onIdle: (() => void) | undefined;
 
-  constructor(input: Readable, output: Writable, reachHost: (isFirst: boolean) => Promise<Socket>) {
+  constructor(input: Readable, output: Writable, findHost: (isFirst: boolean) => Promise<Socket>) {
     this.#input = input;
     this.#output = output;
-    this.#reachHost = reachHost;
+    this.#findHost = findHost;
     output.on('drain', () => {
       this.#socket?.resume();
       if (!this.#socket?.writableNeedDrain) input.resume();
@@ -48,11 +48,11 @@ export class Relay {
   }
 
   fromClient(message: Message, line: string): void {
-    this.#handshake.note(message);
+    this.#handshake.record(message);
     if (!isRequest(message)) return this.#notify(message, line);
     // A newer client's probe must not start a host.
     if (message.method === 'server/discover') {
-      return this.reply(errorReply(message.id, rpcCodes.noMethod, 'Method not found'));
+      return this.reply(errorReply(message.id, rpcCodes.methodNotFound, 'Method not found'));
     }
     const request = { method: message.method, line, timesSent: 0 };
     this.#open.set(message.id, request);
@@ -91,7 +91,7 @@ export class Relay {
     if (this.#isConnecting) return;
     this.#isConnecting = true;
     try {
-      this.#attach(await this.#reachHost(!this.#wasConnected));
+      this.#attach(await this.#findHost(!this.#wasConnected));
     } catch (error) {
       const code = error instanceof HostStopped ? 'stopped' : 'unavailable';
       this.#fail(() => true, code, (error as Error).message);
@@ -118,7 +118,8 @@ export class Relay {
   #detach(): void {
     this.#socket = undefined;
     this.#input.resume();
-    // A request that changes nothing gets one more try; more could crash host after host.
+    // A request without side effects is retried once. More tries could crash one host after
+    // another.
     const isLost = ({ method, timesSent }: OpenRequest): boolean =>
       timesSent > 1 || !/^(initialize|ping|.*\/list)$/.test(method);
     this.#fail(isLost, 'outcome_unknown', outcomeUnknown);

@@ -1,19 +1,19 @@
-import { splitLines } from '../base/lines.ts';
-import { maxRequestBytes, parseMessages } from '../link/messages.ts';
-import type { BridgePreamble } from '../link/preamble.ts';
-import { findStateFolder } from '../link/state-folder.ts';
+import type { BridgePreamble } from '../ipc/preamble.ts';
+import { findStateFolder } from '../ipc/state-folder.ts';
+import { maxRequestBytes, parseMessages } from '../mcp/parse-messages.ts';
+import { splitLines } from '../platform/lines.ts';
 import { buildPreamble } from './build-preamble.ts';
-import { reachHost } from './reach-host.ts';
+import { findHost } from './find-host.ts';
 import { Relay } from './relay.ts';
 
-const lastRepliesLimitMs = 1000;
+const lastRepliesTimeoutMs = 1000;
 
 /** `deckhand mcp`: joins this process's stdin and stdout to the host. */
 export function runBridge(args: string[]): void {
   const preamble = preambleOrExit(args);
   const stateFolder = findStateFolder();
   const { stdin, stdout } = process;
-  const relay = new Relay(stdin, stdout, (isFirst) => reachHost(stateFolder, preamble, isFirst));
+  const relay = new Relay(stdin, stdout, (isFirst) => findHost(stateFolder, preamble, isFirst));
   const handlers = parseMessages(
     (message, line) => relay.fromClient(message, line),
     (message) => relay.reply(message),
@@ -26,7 +26,7 @@ export function runBridge(args: string[]): void {
   stdin.on('end', () => {
     // A script that pipes its requests in still gets the quick answers.
     relay.whenIdle(() => stdout.write('', exit));
-    setTimeout(exit, lastRepliesLimitMs);
+    setTimeout(exit, lastRepliesTimeoutMs);
   });
 }
 

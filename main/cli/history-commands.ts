@@ -1,8 +1,8 @@
-import { type Command, Option } from 'commander';
-import type { Control } from '../contract/control.ts';
-import { type HistoryStatus, historyStatuses } from '../contract/control/history.ts';
-import { print, printJson } from './print.ts';
+import { Option, type Command } from 'commander';
+import type { Control } from '../contract/control/control.ts';
+import { historyStatuses, type HistoryStatus } from '../contract/control/history.ts';
 import { printBatch, printConflicts, printTimeline, type TimelineItem } from './print-history.ts';
+import { print, printJson } from './print.ts';
 import { useControl } from './use-control.ts';
 
 interface HistoryOptions {

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
-import type { Control } from '../contract/control.ts';
+import type { Control } from '../contract/control/control.ts';
 import type { HostStatus } from '../contract/control/host.ts';
-import { approvalCommand, quote } from '../core/access/approval-command.ts';
-import { dialControl } from '../host/control/dial-control.ts';
-import { findStateFolder } from '../link/state-folder.ts';
+import { approvalCommand } from '../core/access/approval-command.ts';
+import { connectControl } from '../ipc/control-client.ts';
+import { findStateFolder } from '../ipc/state-folder.ts';
+import { quote } from '../platform/shell-quote.ts';
 import { print, printJson } from './print.ts';
 import { useControl } from './use-control.ts';
 
@@ -36,7 +37,7 @@ export function addHostCommands(program: Command): void {
 }
 
 async function showStatus({ json }: { json?: boolean }): Promise<void> {
-  const remote = await dialControl(findStateFolder());
+  const remote = await connectControl(findStateFolder());
   const status = remote && (await readStatus(remote.control).finally(() => remote.close()));
   if (json) printJson(status ?? { running: false });
   else for (const line of status ? describe(status) : ['Deckhand is not running.']) print(line);
@@ -90,7 +91,7 @@ function describe({
 }
 
 async function stop(): Promise<void> {
-  const remote = await dialControl(findStateFolder());
+  const remote = await connectControl(findStateFolder());
   await remote?.stopHost('stopped');
   print(remote ? 'Deckhand has stopped.' : 'Deckhand is not running.');
 }

@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import type { Command } from 'commander';
-import type { Control } from '../contract/control.ts';
 import type { JobSummary } from '../contract/control/commands.ts';
+import type { Control } from '../contract/control/control.ts';
 import { visibleText } from '../contract/visible-text.ts';
-import { errorCode } from '../core/failure.ts';
-import { clipAround } from '../core/text/clip.ts';
-import { withControl } from '../host/control/with-control.ts';
-import { findStateFolder } from '../link/state-folder.ts';
+import { withControl } from '../host/with-control.ts';
+import { findStateFolder } from '../ipc/state-folder.ts';
+import { errorCode } from '../platform/errors.ts';
+import { clipAround } from '../platform/strings.ts';
 import { print, printJson, printTable } from './print.ts';
 import { useControl } from './use-control.ts';
 
@@ -54,7 +54,7 @@ async function log(id: string, { follow }: { follow?: boolean }): Promise<void> 
   // As in `deckhand jobs log ID | head`.
   process.stdout.once('error', () => process.exit());
   let cursor = 0;
-  // With no host, a turn holds the state folder. So each is short, to let a host start.
+  // With no host, each turn holds the state folder's lock, so it is kept short.
   async function turn(control: Control): Promise<'more' | 'done'> {
     for (const end = performance.now() + followWaitMs; performance.now() < end;) {
       const output = await control('readJobOutput', {

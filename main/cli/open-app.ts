@@ -1,7 +1,7 @@
-import { dialControl, type RemoteControl } from '../host/control/dial-control.ts';
-import { findDesktopLaunch } from '../link/desktop-launch.ts';
-import { startHost } from '../link/start-host.ts';
-import { findStateFolder } from '../link/state-folder.ts';
+import { connectControl, type RemoteControl } from '../ipc/control-client.ts';
+import { findDesktopLaunch } from '../ipc/desktop-launch.ts';
+import { startHost } from '../ipc/start-host.ts';
+import { findStateFolder } from '../ipc/state-folder.ts';
 import { print } from './print.ts';
 
 export async function openApp(): Promise<void> {
@@ -10,12 +10,12 @@ export async function openApp(): Promise<void> {
   if (!launch)
     throw new Error('There is no display or no Electron here. `deckhand serve` runs without them.');
 
-  const reachDesktop = async (): Promise<RemoteControl | undefined> => {
-    const remote = await dialControl(stateFolder);
+  const findDesktop = async (): Promise<RemoteControl | undefined> => {
+    const remote = await connectControl(stateFolder);
     remote?.close();
     return remote?.host.mode === 'desktop' ? remote : undefined;
   };
   // Started even if it runs: a newer version takes over, and the same one brings the app forward.
-  await startHost(stateFolder, [launch], reachDesktop);
+  await startHost(stateFolder, [launch], findDesktop);
   print('Deckhand is in the tray.');
 }

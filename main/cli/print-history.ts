@@ -1,8 +1,7 @@
 import type { CommandRecord } from '../contract/control/commands.ts';
 import type { BatchDetail, HistoryEntry, UndoConflict } from '../contract/control/history.ts';
-import { clipAround } from '../core/text/clip.ts';
-import { print, printTable } from './print.ts';
-import { printDiff } from './print-diff.ts';
+import { clipAround } from '../platform/strings.ts';
+import { print, printDiff, printTable } from './print.ts';
 
 export type TimelineItem = { at: number } & (
   ({ kind: 'batch' } & HistoryEntry) | ({ kind: 'command' } & CommandRecord)

@@ -1,7 +1,7 @@
-import { type Command, Option } from 'commander';
-import { type Level, levelMeanings, levels } from '../contract/access.ts';
+import { Option, type Command } from 'commander';
+import { levelMeanings, levels, type Level } from '../contract/access.ts';
 import type { ListedRoot } from '../contract/control/access.ts';
-import { absoluteFolder } from '../link/state-folder.ts';
+import { absolutePath } from '../platform/home-path.ts';
 import { print, printJson, printTable } from './print.ts';
 import { useControl } from './use-control.ts';
 
@@ -43,9 +43,9 @@ async function add(
   folder: string,
   { access: level, for: whom, shared }: AddOptions,
 ): Promise<void> {
-  const scope = whom && /^[.~]|[\\/]/.test(whom) ? absoluteFolder(whom) : whom;
+  const scope = whom && /^[.~]|[\\/]/.test(whom) ? absolutePath(whom) : whom;
   const root = await useControl((control) =>
-    control('addRoot', { path: absoluteFolder(folder), level, scope, shared }),
+    control('addRoot', { path: absolutePath(folder), level, scope, shared }),
   );
   print(`Approved ${root.path} at the level ${level}: ${levelMeanings[level].toLowerCase()}.`);
 }
@@ -69,6 +69,6 @@ function remarks({ path: folder, missing, shared, scopes }: ListedRoot): string 
 }
 
 async function remove(folder: string): Promise<void> {
-  await useControl((control) => control('removeRoot', { path: absoluteFolder(folder) }));
-  print(`Removed ${absoluteFolder(folder)}.`);
+  await useControl((control) => control('removeRoot', { path: absolutePath(folder) }));
+  print(`Removed ${absolutePath(folder)}.`);
 }

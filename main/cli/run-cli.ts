@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { visibleText } from '../contract/visible-text.ts';
-import { version } from '../link/version.ts';
+import { version } from '../platform/version.ts';
 import { addHistoryCommands } from './history-commands.ts';
 import { addHostCommands } from './host-commands.ts';
 import { addJobsCommands } from './jobs-commands.ts';

@@ -1,5 +1,5 @@
 import { becomeHost } from '../host/host.ts';
-import { findStateFolder } from '../link/state-folder.ts';
+import { findStateFolder } from '../ipc/state-folder.ts';
 import { print } from './print.ts';
 
 /** Runs the host without a desktop, until it is stopped. */

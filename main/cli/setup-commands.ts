@@ -1,12 +1,11 @@
 import { Argument, type Command } from 'commander';
-import type { Control } from '../contract/control.ts';
-import { type ClientId, clientIds, type ClientSummary } from '../contract/control/setup.ts';
+import type { Control } from '../contract/control/control.ts';
+import { clientIds, type ClientId, type ClientSummary } from '../contract/control/setup.ts';
 import { thisComputer } from '../core/setup/computer.ts';
 import { clientHandlers } from '../host/control/client-handlers.ts';
-import { createControl } from '../host/control/control.ts';
-import { findStateFolder, prepareStateFolder } from '../link/state-folder.ts';
-import { print, printJson, printTable } from './print.ts';
-import { printDiff } from './print-diff.ts';
+import { createControl } from '../ipc/server/dispatch.ts';
+import { findStateFolder, prepareStateFolder } from '../ipc/state-folder.ts';
+import { print, printDiff, printJson, printTable } from './print.ts';
 
 export function addSetupCommands(program: Command): void {
   const clients = program.command('clients').description('connect Deckhand to MCP clients');
@@ -37,7 +36,7 @@ export function addSetupCommands(program: Command): void {
     .action(doctor);
 }
 
-/** Not the host's: variables such as CODEX_HOME must be those of the person's own terminal. */
+/** Runs here, not in the host: variables such as CODEX_HOME must come from the user's terminal. */
 function ownControl(): Control {
   return createControl(clientHandlers(prepareStateFolder(findStateFolder()), thisComputer));
 }
@@ -69,8 +68,8 @@ async function edit(
 }
 
 async function doctor({ json }: { json?: boolean }): Promise<void> {
-  const { examine } = await import('../host/doctor/doctor.ts');
-  const findings = await examine(findStateFolder());
+  const { runChecks } = await import('../host/doctor/doctor.ts');
+  const findings = await runChecks(findStateFolder());
   if (findings.some(({ level }) => level === 'problem')) process.exitCode = 1;
   if (json) return printJson(findings);
   printTable(findings.map(({ level, check, text }) => [level, check, text]));

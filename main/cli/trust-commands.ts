@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
+import { entryLines } from '../contract/control/entry-lines.ts';
 import type { EntrySummary, ProjectSummary } from '../contract/control/projects.ts';
-import { entryLines } from '../contract/entry-lines.ts';
-import { Failure } from '../core/failure.ts';
-import { absoluteFolder } from '../link/state-folder.ts';
+import { Failure } from '../platform/errors.ts';
+import { absolutePath } from '../platform/home-path.ts';
 import { print, printJson } from './print.ts';
 import { useControl } from './use-control.ts';
 
@@ -44,13 +44,13 @@ export function addTrustCommands(program: Command): void {
   }
 }
 
-/** No line to the host is open while the person reads: with no host, it would keep one from starting. */
+/** No control connection stays open while the user reads: with no host, it would hold the lock. */
 async function trust(folder: string, { yes, only, revoke }: TrustOptions): Promise<void> {
   const { project, manifest, exists, error, entries } = await describe(folder);
   if (error) throw new Failure('invalid_manifest', error.message);
   if (!exists) throw new Failure('not_found', `There is no manifest at ${manifest}.`);
-  const stranger = only?.find((name) => !entries.some((entry) => entry.name === name));
-  if (stranger) throw new Failure('not_found', `${manifest} has no server "${stranger}".`);
+  const unknownName = only?.find((name) => !entries.some((entry) => entry.name === name));
+  if (unknownName) throw new Failure('not_found', `${manifest} has no server "${unknownName}".`);
   const chosen = entries.filter(({ name }) => only?.includes(name) ?? true);
   print(manifest);
 
@@ -62,7 +62,7 @@ async function trust(folder: string, { yes, only, revoke }: TrustOptions): Promi
       continue;
     }
     print('');
-    print(`${name} (${standingOf(entry)})`);
+    print(`${name} (${statusOf(entry)})`);
     for (const line of problem ? [problem] : entryLines(entry)) print(`  ${line}`);
     if (problem || entry.trust === 'trusted' || !(yes || (await ask()))) continue;
     await useControl((control) => control('trustEntry', { project, name, hash }));
@@ -89,7 +89,7 @@ async function list({ json }: { json?: boolean }): Promise<void> {
     print(exists ? manifest : `${manifest} (no such file)`);
     if (error) print(`  ${error.message}`);
     for (const entry of entries)
-      print(`  ${entry.name} (${standingOf(entry)}): ${entry.problem ?? entry.target}`);
+      print(`  ${entry.name} (${statusOf(entry)}): ${entry.problem ?? entry.target}`);
     for (const { client, servers } of connections) {
       for (const { name, origin, state, problem, tools, stderr } of servers) {
         print(
@@ -103,9 +103,9 @@ async function list({ json }: { json?: boolean }): Promise<void> {
 }
 
 function describe(folder: string): Promise<ProjectSummary & { project: string }> {
-  return useControl((control) => control('describeProject', { folder: absoluteFolder(folder) }));
+  return useControl((control) => control('describeProject', { folder: absolutePath(folder) }));
 }
 
-function standingOf({ enabled, problem, trust: standing }: EntrySummary): string {
-  return `${problem ? 'broken' : standing}${enabled ? '' : ', off'}`;
+function statusOf({ enabled, problem, trust: trustStatus }: EntrySummary): string {
+  return `${problem ? 'broken' : trustStatus}${enabled ? '' : ', off'}`;
 }

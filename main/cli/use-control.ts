@@ -1,7 +1,7 @@
-import type { Control } from '../contract/control.ts';
+import type { Control } from '../contract/control/control.ts';
 import { visibleText } from '../contract/visible-text.ts';
-import { withControl } from '../host/control/with-control.ts';
-import { findStateFolder } from '../link/state-folder.ts';
+import { withControl } from '../host/with-control.ts';
+import { findStateFolder } from '../ipc/state-folder.ts';
 
 /** Runs a command's work, whether or not a host runs, after any warning about the state folder. */
 export function useControl<Result>(work: (control: Control) => Promise<Result>): Promise<Result> {

@@ -1,16 +1,16 @@
 import {
-  type AccessRequest,
   commandLevel,
   covers,
-  type Level,
   levelMeanings,
   levels,
+  type AccessRequest,
+  type Level,
   type Refusal,
 } from '../contract/access.ts';
-import type { Control } from '../contract/control.ts';
 import type { ListedRoot } from '../contract/control/access.ts';
+import type { Control } from '../contract/control/control.ts';
 import { confirm, pickFolder, showProblem } from './dialogs.ts';
-import { action, type MenuItem, type MenuSection, note, separator, submenu } from './menu-items.ts';
+import { action, note, separator, submenu, type MenuItem, type MenuSection } from './menu-items.ts';
 
 /** One item for each level. A level that cannot be had says why instead. */
 type Offer = (item: (level: Level) => MenuItem) => MenuItem[];

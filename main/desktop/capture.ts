@@ -1,19 +1,18 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   desktopCapturer,
-  type Display,
-  type NativeImage,
   nativeImage,
   screen,
-  type Size,
   systemPreferences,
+  type Display,
+  type NativeImage,
+  type Size,
 } from 'electron';
-import { builtFile } from '../base/built-file.ts';
-import { Failure } from '../core/failure.ts';
 import type { Picture } from '../core/screenshots/capture.ts';
 import { encodePng } from '../core/screenshots/encode-png.ts';
 import { stitch } from '../core/screenshots/stitch.ts';
-import { appFolder } from '../link/desktop-launch.ts';
+import { builtFile } from '../platform/app-files.ts';
+import { Failure } from '../platform/errors.ts';
 import { windowSize } from './window-size.ts';
 
 /** Models scale anything larger down themselves. */
@@ -32,7 +31,7 @@ export async function capture(
   const { width, height } = image.getSize();
   await nextTurn();
   const png = await encodePng(
-    builtFile(appFolder, 'png-encoder.cjs'),
+    builtFile('png-encoder.cjs'),
     { width, height, pixels: image.toBitmap() },
     signal,
   );

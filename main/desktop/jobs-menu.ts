@@ -1,8 +1,8 @@
-import type { Control } from '../contract/control.ts';
 import type { JobSummary, ScreenshotAccess } from '../contract/control/commands.ts';
-import { clipAround } from '../core/text/clip.ts';
+import type { Control } from '../contract/control/control.ts';
+import { clipAround } from '../platform/strings.ts';
 import { confirm } from './dialogs.ts';
-import { action, type MenuItem, type MenuSection, note, separator, submenu } from './menu-items.ts';
+import { action, note, separator, submenu, type MenuItem, type MenuSection } from './menu-items.ts';
 
 const maxTitleChars = 60;
 

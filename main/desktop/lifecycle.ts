@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { app, dialog } from 'electron';
-import { Failure, toFailure } from '../core/failure.ts';
 import type { Host } from '../host/host.ts';
-import { ownAppImage } from '../base/app-image.ts';
+import { ownAppImage } from '../platform/app-image.ts';
+import { Failure, toFailure } from '../platform/errors.ts';
 
 /** Must run before Electron is ready. */
 export function configureApp(stateFolder: string): void {
@@ -23,7 +23,7 @@ export function isInBackground(): boolean {
 }
 
 /** Where user namespaces are off, an AppImage's launcher silently turns Chromium's sandbox off. */
-export function refuseUnsandboxed(): void {
+export function assertChromiumSandbox(): void {
   if (!ownAppImage() || process.getuid?.() === 0 || !app.commandLine.hasSwitch('no-sandbox'))
     return;
   throw new Failure(

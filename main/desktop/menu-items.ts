@@ -1,6 +1,6 @@
 import type { MenuItemConstructorOptions } from 'electron';
 import { visibleText } from '../contract/visible-text.ts';
-import { toFailure } from '../core/failure.ts';
+import { toFailure } from '../platform/errors.ts';
 import { showProblem } from './dialogs.ts';
 
 export type MenuItem = MenuItemConstructorOptions;

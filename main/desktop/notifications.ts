@@ -1,6 +1,6 @@
 import { Notification } from 'electron';
-import type { Topic } from '../contract/control.ts';
 import { supervisorLoss } from '../contract/control/commands.ts';
+import type { Topic } from '../contract/control/control.ts';
 import { visibleText } from '../contract/visible-text.ts';
 import type { Host } from '../host/host.ts';
 import { jobTitle } from './jobs-menu.ts';
@@ -8,7 +8,7 @@ import { jobTitle } from './jobs-menu.ts';
 const quietMs = 5000;
 
 /** Sentences by the id of what each is about. */
-type News = Map<string, string>;
+type Messages = Map<string, string>;
 
 export function announceRequests(host: Host, onClick: () => void): void {
   announce(host, 'requests', 'An agent needs your approval', onClick, async () => {
@@ -16,21 +16,21 @@ export function announceRequests(host: Host, onClick: () => void): void {
       host.control('status', {}),
       host.control('listScreenshotAccess', {}),
     ]);
-    const news: News = new Map();
+    const messages: Messages = new Map();
     for (const { id, client, level, folder } of requests) {
-      news.set(id, `${client} asks for ${level} access to ${folder ?? 'a folder'}.`);
+      messages.set(id, `${client} asks for ${level} access to ${folder ?? 'a folder'}.`);
     }
     for (const { client, state } of clients) {
-      if (state === 'requested') news.set(client, `${client} asks to take screenshots.`);
+      if (state === 'requested') messages.set(client, `${client} asks to take screenshots.`);
     }
-    return news;
+    return messages;
   });
   announce(host, 'projects', 'A project needs your trust', onClick, async () => {
-    const news: News = new Map();
+    const messages: Messages = new Map();
     for (const { id, project, entry } of await host.control('listTrustRequests', {})) {
-      news.set(id, `${project} wants to mount the server ${entry.name}.`);
+      messages.set(id, `${project} wants to mount the server ${entry.name}.`);
     }
-    return news;
+    return messages;
   });
 }
 
@@ -38,36 +38,37 @@ export function announceRequests(host: Host, onClick: () => void): void {
 export function announceFailedJobs(host: Host, onClick: () => void): void {
   const since = Date.now();
   announce(host, 'jobs', 'A job failed', onClick, async () => {
-    const news: News = new Map();
+    const messages: Messages = new Map();
     for (const job of await host.control('listJobs', {})) {
       if ((job.endedAt ?? 0) < since || job.exitCode === 0) continue;
-      if (job.killedBy === null) news.set(job.id, `${jobTitle(job)} exited with ${job.exitCode}.`);
+      if (job.killedBy === null)
+        messages.set(job.id, `${jobTitle(job)} exited with ${job.exitCode}.`);
       if (job.killedBy === supervisorLoss)
-        news.set(job.id, `${jobTitle(job)} lost its supervisor.`);
+        messages.set(job.id, `${jobTitle(job)} lost its supervisor.`);
     }
-    return news;
+    return messages;
   });
 }
 
 /** Announces what is new after each change. Of a burst only the first is announced. */
 function announce(
-  { changes }: Host,
+  { events }: Host,
   topic: Topic,
   title: string,
   onClick: () => void,
-  read: () => Promise<News>,
+  read: () => Promise<Messages>,
 ): void {
-  let known: News = new Map();
+  let known: Messages = new Map();
   let quietUntil = 0;
   async function check(): Promise<void> {
-    const news = await read();
-    const [, fresh] = news.entries().find(([id]) => !known.has(id)) ?? [];
-    known = news;
+    const messages = await read();
+    const [, fresh] = messages.entries().find(([id]) => !known.has(id)) ?? [];
+    known = messages;
     if (!fresh || performance.now() < quietUntil) return;
     quietUntil = performance.now() + quietMs;
     notify(title, fresh, onClick);
   }
-  changes.on(topic, () => void check().catch(console.error));
+  events.on(topic, () => void check().catch(console.error));
 }
 
 function notify(title: string, text: string, onClick: () => void): void {

@@ -1,15 +1,15 @@
 import { app } from 'electron';
-import type { Control } from '../contract/control.ts';
+import type { Control } from '../contract/control/control.ts';
 import { accessMenu } from './access-menu.ts';
 import { jobsMenu } from './jobs-menu.ts';
-import { action, type MenuItem, separator } from './menu-items.ts';
+import { action, separator, type MenuItem } from './menu-items.ts';
 import { trustMenu } from './trust-menu.ts';
 
 /** Whatever waits for the person comes first. */
 export async function trayMenu(
   control: Control,
   paused: boolean,
-): Promise<{ items: MenuItem[]; needsPerson: boolean }> {
+): Promise<{ items: MenuItem[]; needsAttention: boolean }> {
   const sections = await Promise.all([accessMenu(control), trustMenu(control), jobsMenu(control)]);
   const requests = sections.flatMap((section) => section.requests);
   const last = [
@@ -25,6 +25,6 @@ export async function trayMenu(
   );
   return {
     items: groups.flatMap((group) => [separator, ...group]).slice(1),
-    needsPerson: requests.length > 0,
+    needsAttention: requests.length > 0,
   };
 }

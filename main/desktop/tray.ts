@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { app, Menu, Tray } from 'electron';
-import type { Topic } from '../contract/control.ts';
+import type { Topic } from '../contract/control/control.ts';
 import type { Host } from '../host/host.ts';
 import { trayMenu } from './tray-menu.ts';
 
@@ -15,15 +15,15 @@ const topics: Topic[] = ['roots', 'requests', 'pause', 'activity', 'jobs', 'proj
 type TrayState = keyof typeof tooltips;
 
 /** The icon and its menu are rebuilt from the control API whenever something changes. */
-export function createTray({ control, changes }: Host): void {
+export function createTray({ control, events }: Host): void {
   const tray = new Tray(iconPath('idle'));
   let shownState: TrayState | undefined;
   let shownMenu = '';
 
   async function refresh(): Promise<void> {
     const { paused, busy } = await control('status', {});
-    const { items, needsPerson } = await trayMenu(control, paused);
-    const state = stateOf({ paused, attention: needsPerson, busy });
+    const { items, needsAttention } = await trayMenu(control, paused);
+    const state = stateOf({ paused, attention: needsAttention, busy });
     if (state !== shownState) {
       tray.setImage(iconPath(state));
       tray.setToolTip(tooltips[state]);
@@ -40,7 +40,7 @@ export function createTray({ control, changes }: Host): void {
     clearImmediate(pending);
     pending = setImmediate(() => void refresh().catch(console.error));
   };
-  for (const topic of topics) changes.on(topic, refreshSoon);
+  for (const topic of topics) events.on(topic, refreshSoon);
   refreshSoon();
 
   if (process.platform === 'win32') tray.on('click', () => tray.popUpContextMenu());

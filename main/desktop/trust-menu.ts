@@ -1,8 +1,8 @@
-import type { Control } from '../contract/control.ts';
+import type { Control } from '../contract/control/control.ts';
+import { entryLines } from '../contract/control/entry-lines.ts';
 import type { EntrySummary, ProjectSummary } from '../contract/control/projects.ts';
-import { entryLines } from '../contract/entry-lines.ts';
 import { confirm, showProblem } from './dialogs.ts';
-import { action, type MenuItem, type MenuSection, note, separator, submenu } from './menu-items.ts';
+import { action, note, separator, submenu, type MenuItem, type MenuSection } from './menu-items.ts';
 
 const maxRequestsShown = 10;
 const maxLinesShown = 20;
@@ -68,7 +68,7 @@ function entryItem(project: string | null, entry: EntrySummary, control: Control
     if (!(await confirm(`${verb} ${name}?`, detail, verb))) return;
     await control('switchEntry', { project, name, enabled: !enabled });
   };
-  const standing = (): MenuItem[] => {
+  const trustStatus = (): MenuItem[] => {
     if (problem)
       return [action('Show the problem…', () => showProblem('The entry is broken', problem))];
     if (project === null) return [];
@@ -78,6 +78,6 @@ function entryItem(project: string | null, entry: EntrySummary, control: Control
   const state = problem ? 'broken' : trust === 'trusted' ? (enabled ? 'on' : 'off') : trust;
   return {
     id: JSON.stringify([project, name, hash, 'entry']),
-    ...submenu(`${name} (${state})`, [...standing(), action(`${verb}…`, flip)]),
+    ...submenu(`${name} (${state})`, [...trustStatus(), action(`${verb}…`, flip)]),
   };
 }

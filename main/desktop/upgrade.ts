@@ -6,7 +6,7 @@ import type { Host } from '../host/host.ts';
  * Chromium reads the window's files at the offsets that it learnt from the archive at start, so
  * after an upgrade it would show noise. The returned function then starts the new app instead.
  */
-export function unlessUpgraded(show: (host: Host) => void): (host: Host) => void {
+export function relaunchIfUpgraded(show: (host: Host) => void): (host: Host) => void {
   const atStart = stampOfApp();
   return (host) => {
     const now = stampOfApp();

@@ -1,12 +1,11 @@
-import { type BrowserWindow, clipboard } from 'electron';
+import { clipboard, type BrowserWindow } from 'electron';
 import { channels } from '../contract/channels.ts';
-import { type Topic, topics } from '../contract/control.ts';
+import { topics, type Topic } from '../contract/control/control.ts';
 import type { Handlers } from '../contract/control/method.ts';
-import { type Answer, desktopMethods } from '../contract/window.ts';
-import { Failure } from '../core/failure.ts';
-import { answerOf } from '../host/control/answer.ts';
-import { type Dispatch, dispatchTo } from '../host/control/control.ts';
+import { desktopMethods, type ControlResult } from '../contract/control/window.ts';
 import type { Host } from '../host/host.ts';
+import { dispatchTo, toControlResult, type Dispatch } from '../ipc/server/dispatch.ts';
+import { Failure } from '../platform/errors.ts';
 import { pickFolder } from './dialogs.ts';
 
 const gatherMs = 100;
@@ -17,14 +16,14 @@ const desktopHandlers: Handlers<typeof desktopMethods> = {
 };
 
 /** Gives one window the control API. No other page has a handler to call. */
-export function connectWindow(window: BrowserWindow, { control, changes }: Host): void {
+export function connectWindow(window: BrowserWindow, { control, events }: Host): void {
   const { webContents } = window;
   const callDesktop = dispatchTo(desktopMethods, desktopHandlers);
 
   webContents.ipc.handle(
     channels.call,
-    ({ senderFrame }, name: unknown, input: unknown): Promise<Answer> =>
-      answerOf(() => {
+    ({ senderFrame }, name: unknown, input: unknown): Promise<ControlResult> =>
+      toControlResult(() => {
         if (senderFrame !== webContents.mainFrame || typeof name !== 'string') {
           throw new Failure('invalid_arguments', "Only Deckhand's own page may call, and by name.");
         }
@@ -48,7 +47,7 @@ export function connectWindow(window: BrowserWindow, { control, changes }: Host)
       if (changed.size === 0) setTimeout(tell, gatherMs);
       changed.add(topic);
     };
-    changes.on(topic, note);
-    listeners.defer(() => changes.off(topic, note));
+    events.on(topic, note);
+    listeners.defer(() => events.off(topic, note));
   }
 }

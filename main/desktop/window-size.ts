@@ -1,6 +1,6 @@
 import { screen, type Size } from 'electron';
-import { Failure } from '../core/failure.ts';
-import { askSystemTool } from '../core/process/system-tool.ts';
+import { runSystemTool } from '../core/exec/process/system-tool.ts';
+import { Failure } from '../platform/errors.ts';
 
 const extendedFrameBounds = 9;
 const includingWindow = 8;
@@ -57,7 +57,7 @@ async function askMac(id: number): Promise<Size | undefined> {
   const script = `ObjC.import('CoreGraphics');
     const [window] = ObjC.deepUnwrap(ObjC.castRefToObject($.CGWindowListCopyWindowInfo(${includingWindow}, ${id})));
     window ? ['X', 'Y', 'Width', 'Height'].map((name) => window.kCGWindowBounds[name]).join(' ') : ''`;
-  const answer = await askSystemTool('/usr/bin/osascript', ['-l', 'JavaScript', '-e', script], {});
+  const answer = await runSystemTool('/usr/bin/osascript', ['-l', 'JavaScript', '-e', script], {});
   const [x = 0, y = 0, width = 0, height = 0] = answer
     .split(' ')
     .map((each) => Math.round(Number(each)));

@@ -14,7 +14,7 @@ export function showWindow(host: Host): void {
 }
 
 function createWindow(host: Host): BrowserWindow {
-  const inApp = (...parts: string[]): string => path.join(app.getAppPath(), ...parts);
+  const inApp = (...deps: string[]): string => path.join(app.getAppPath(), ...deps);
   // On macOS, copy and paste work only through a menu.
   const menus = [{ role: 'appMenu' }, { role: 'editMenu' }, { role: 'windowMenu' }] as const;
   Menu.setApplicationMenu(

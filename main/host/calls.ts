@@ -1,21 +1,21 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Failure, toFailure } from '../core/failure.ts';
-import { waitAtMost } from '../core/wait.ts';
-import type { Services } from './services.ts';
+import { waitAtMost } from '../platform/async.ts';
+import { Failure, toFailure } from '../platform/errors.ts';
+import type { Services } from './wiring/services.ts';
 
-const drainLimitMs = 1000;
-const busyAfterglowMs = 1500;
+const drainTimeoutMs = 1000;
+const busyHoldMs = 1500;
 
 /** Every tool call and proxied request runs through here, so that they can be paused, shown and drained as one. */
 export class Calls {
   readonly #services: Services;
   readonly #running = new Map<AbortController, Promise<unknown>>();
   #isStopping = false;
-  #afterglow: NodeJS.Timeout | undefined;
+  #busyTimer: NodeJS.Timeout | undefined;
 
   constructor(services: Services) {
     this.#services = services;
-    services.changes.on('pause', () => {
+    services.events.on('pause', () => {
       const { refusal } = services.pause;
       if (refusal) this.#abortAll(refusal);
     });
@@ -23,7 +23,7 @@ export class Calls {
 
   /** Stays true a moment after the last call, so that the tray does not flicker. */
   get isBusy(): boolean {
-    return this.#afterglow !== undefined;
+    return this.#busyTimer !== undefined;
   }
 
   /** A failure is returned, not thrown. `controller` also aborts on a pause or a stop. */
@@ -33,7 +33,7 @@ export class Calls {
   ): Promise<Result | Failure> {
     const refusal = this.#isStopping ? stopping() : this.#services.pause.refusal;
     if (refusal) return refusal;
-    this.#showBusy();
+    this.#markBusy();
     const running = work().catch((error: unknown) =>
       toFailure(controller.signal.aborted ? controller.signal.reason : error),
     );
@@ -49,7 +49,7 @@ export class Calls {
   async drain(): Promise<void> {
     this.#isStopping = true;
     const finished = Promise.all(this.#running.values());
-    await waitAtMost(finished, drainLimitMs);
+    await waitAtMost(finished, drainTimeoutMs);
     this.#abortAll(stopping());
     await finished;
     await nextTurn();
@@ -59,15 +59,15 @@ export class Calls {
     for (const controller of this.#running.keys()) controller.abort(reason);
   }
 
-  #showBusy(): void {
-    if (this.#afterglow) return void this.#afterglow.refresh();
-    const { changes } = this.#services;
-    this.#afterglow = setTimeout(() => {
-      if (this.#running.size > 0) return void this.#afterglow?.refresh();
-      this.#afterglow = undefined;
-      changes.emit('activity');
-    }, busyAfterglowMs).unref();
-    changes.emit('activity');
+  #markBusy(): void {
+    if (this.#busyTimer) return void this.#busyTimer.refresh();
+    const { events } = this.#services;
+    this.#busyTimer = setTimeout(() => {
+      if (this.#running.size > 0) return void this.#busyTimer?.refresh();
+      this.#busyTimer = undefined;
+      events.emit('activity');
+    }, busyHoldMs).unref();
+    events.emit('activity');
   }
 }
 

@@ -1,26 +1,19 @@
 import type { ConnectionSummary } from '../contract/control/host.ts';
 import type { Caller } from '../core/access/caller.ts';
-import type { EndReason } from '../core/changes.ts';
-import { Failure, toFailure } from '../core/failure.ts';
-import type { ClientLine } from '../core/mounts/client-line.ts';
-import type { Params, Reply } from '../core/mounts/session/peer.ts';
-import type { BridgePreamble } from '../link/preamble.ts';
+import type { EndReason } from '../core/access/events.ts';
+import type { BridgePreamble } from '../ipc/preamble.ts';
+import type { Params, Reply } from '../mcp/json-rpc.ts';
+import type { ClientInfo, ConnectionHandler } from '../mcp/server/handler.ts';
+import { Failure, toFailure } from '../platform/errors.ts';
+import { ProjectServer } from '../servers/project/project-server.ts';
 import { failureResult, type Tool } from '../servers/tool.ts';
 import type { Calls } from './calls.ts';
 import { identifyCaller, launchFolder } from './identify-caller.ts';
 import { instructionsFor } from './instructions.ts';
-import { ProjectServer } from './project-server.ts';
-import type { Services } from './services.ts';
-
-export interface ClientFacts {
-  name: string;
-  line: ClientLine;
-  /** Asks the client for its first MCP root. Undefined if it offers none. */
-  askForRoot: (() => Promise<string | undefined>) | undefined;
-}
+import type { Services } from './wiring/services.ts';
 
 /** One bridge's time with this host, apart from the protocol that it is spoken in. */
-export class Connection {
+export class Connection implements ConnectionHandler {
   readonly #preamble: BridgePreamble;
   readonly #tools: Map<string, Tool>;
   readonly #services: Services;
@@ -52,19 +45,17 @@ export class Connection {
     return this.#preamble.servers.includes('project');
   }
 
-  /** While there is one, a server may not ask anything of the client either. */
   get refusal(): Failure | undefined {
     return this.#services.pause.refusal;
   }
 
-  instructions(client: ClientFacts): string {
+  instructions(client: ClientInfo): string {
     const likely = this.#callerWith(client.name);
     const mayUseMcpRoot = client.askForRoot !== undefined && !launchFolder(this.#preamble);
     return instructionsFor(likely, this.#services.access.reach(likely).folders, mayUseMcpRoot);
   }
 
-  /** Fixes the working folder and the project, the first time that it is called. */
-  identify(client: ClientFacts): Promise<Caller> {
+  identify(client: ClientInfo): Promise<Caller> {
     return (this.#identified ??= this.#identify(client));
   }
 
@@ -72,14 +63,13 @@ export class Connection {
     return this.#tools.has(tool);
   }
 
-  async listTools(client: ClientFacts): Promise<object[]> {
+  async listTools(client: ClientInfo): Promise<object[]> {
     if (this.mountsServers) await this.identify(client);
     const mounted = (await this.#project?.listTools()) ?? [];
     return [...Array.from(this.#tools.values(), (tool) => tool.listing), ...mounted];
   }
 
-  /** A mounted server's own error stays an error. What goes wrong here is a failed result. */
-  async callTool(client: ClientFacts, params: Params, controller: AbortController): Promise<Reply> {
+  async callTool(client: ClientInfo, params: Params, controller: AbortController): Promise<Reply> {
     const { signal } = controller;
     const reply = await this.#calls.run(controller, async () => {
       const name = String(params['name']);
@@ -93,9 +83,8 @@ export class Connection {
     return reply instanceof Failure ? { result: failureResult(reply) } : reply;
   }
 
-  /** A request for resources, prompts and the like, which only mounted servers have. */
   async forward(
-    client: ClientFacts,
+    client: ClientInfo,
     method: string,
     params: Params,
     controller: AbortController,
@@ -120,18 +109,18 @@ export class Connection {
   async #end(reason: EndReason): Promise<void> {
     const caller = await this.#identified;
     if (this.#project) this.#services.projects.unmount(this.#project.mounts);
-    if (caller) this.#services.changes.emit('callerLeft', caller, reason);
-    this.#services.changes.emit('connections');
+    if (caller) this.#services.events.emit('callerLeft', caller, reason);
+    this.#services.events.emit('connections');
   }
 
-  async #identify({ name, line, askForRoot }: ClientFacts): Promise<Caller> {
+  async #identify({ name, channel, askForRoot }: ClientInfo): Promise<Caller> {
     const mcpRoot = launchFolder(this.#preamble) ? undefined : await askForRoot?.();
     this.#caller = this.#callerWith(name, mcpRoot);
     if (this.mountsServers && !this.#ended) {
-      this.#project = new ProjectServer(this.#services.projects.mount(this.#caller, line));
+      this.#project = new ProjectServer(this.#services.projects.mount(this.#caller, channel));
     }
-    this.#services.changes.emit('callerJoined', this.#caller);
-    this.#services.changes.emit('connections');
+    this.#services.events.emit('callerJoined', this.#caller);
+    this.#services.events.emit('connections');
     return this.#caller;
   }
 

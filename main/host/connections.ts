@@ -1,12 +1,12 @@
 import type { Socket } from 'node:net';
 import type { ConnectionSummary } from '../contract/control/host.ts';
-import type { LineHandlers } from '../base/lines.ts';
-import type { BridgePreamble } from '../link/preamble.ts';
+import type { BridgePreamble } from '../ipc/preamble.ts';
+import { serveMcp } from '../mcp/server/serve-mcp.ts';
+import type { LineHandlers } from '../platform/lines.ts';
 import type { Calls } from './calls.ts';
 import { Connection } from './connection.ts';
-import { serveMcp } from './mcp/serve-mcp.ts';
-import type { Services } from './services.ts';
-import { createToolRegistry, type ToolRegistry } from './tool-registry.ts';
+import type { Services } from './wiring/services.ts';
+import { createToolRegistry, type ToolRegistry } from './wiring/tool-registry.ts';
 
 /** The bridges that are connected. */
 export class Connections {

@@ -1,21 +1,23 @@
+import { truncateSync } from 'node:fs';
+import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import Sqlite from 'better-sqlite3';
 import type { HostMode } from '../contract/control/host.ts';
-import { Failure } from '../core/failure.ts';
-import { isNewer, version } from '../link/version.ts';
-import { dialControl, type RemoteControl } from './control/dial-control.ts';
-import { type StateLock, tryStateLock } from './state-lock.ts';
+import { connectControl, type RemoteControl } from '../ipc/control-client.ts';
+import { errorCode, Failure } from '../platform/errors.ts';
+import { isNewer, version } from '../platform/version.ts';
 
-const electionLimitMs = 20_000;
+const electionTimeoutMs = 20_000;
 const retryMs = 15;
 
-export type Claimed = { lock: StateLock } | { remote: RemoteControl };
+export type Election = { lock: StateLock } | { remote: RemoteControl };
 
 /** Takes the state folder, or connects to the host that has it. Waits out starts and stops. */
-export async function claimOrDial(stateFolder: string): Promise<Claimed> {
-  for (const deadline = performance.now() + electionLimitMs; performance.now() < deadline;) {
+export async function lockOrConnect(stateFolder: string): Promise<Election> {
+  for (const deadline = performance.now() + electionTimeoutMs; performance.now() < deadline;) {
     const lock = tryStateLock(stateFolder);
     if (lock) return { lock };
-    const remote = await dialControl(stateFolder);
+    const remote = await connectControl(stateFolder);
     if (remote) return { remote };
     // Uneven, or two that start together could block each other for ever.
     await delay(retryMs * (0.5 + Math.random()));
@@ -24,13 +26,36 @@ export async function claimOrDial(stateFolder: string): Promise<Claimed> {
 }
 
 /** The desktop app takes over from a headless host, and a newer version from an older one. */
-export async function elect(stateFolder: string, mode: HostMode): Promise<Claimed> {
+export async function elect(stateFolder: string, mode: HostMode): Promise<Election> {
   for (;;) {
-    const claimed = await claimOrDial(stateFolder);
-    if ('lock' in claimed) return claimed;
-    const { host } = claimed.remote;
+    const election = await lockOrConnect(stateFolder);
+    if ('lock' in election) return election;
+    const { host } = election.remote;
     const isBetterMode = mode === 'desktop' && host.mode === 'headless';
-    if (!(host.version === version ? isBetterMode : isNewer(version, host.version))) return claimed;
-    await claimed.remote.stopHost('handover');
+    if (!(host.version === version ? isBetterMode : isNewer(version, host.version)))
+      return election;
+    await election.remote.stopHost('handover');
+  }
+}
+
+export interface StateLock {
+  release(): void;
+}
+
+/**
+ * The right to a state folder, or undefined if another process has it. It is SQLite's lock on an
+ * empty file, because the OS releases that however its holder ends.
+ */
+function tryStateLock(stateFolder: string): StateLock | undefined {
+  const file = path.join(stateFolder, 'host.lock');
+  const sqlite = new Sqlite(file, { timeout: 0 });
+  try {
+    sqlite.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+    return { release: () => void sqlite.close() };
+  } catch (error) {
+    sqlite.close();
+    if (errorCode(error) === 'SQLITE_NOTADB') truncateSync(file);
+    else if (errorCode(error) !== 'SQLITE_BUSY') throw error;
+    return undefined;
   }
 }

@@ -1,31 +1,31 @@
-import type { Control, ControlInput } from '../contract/control.ts';
+import type { Control, ControlInput } from '../contract/control/control.ts';
 import type { HostMode } from '../contract/control/host.ts';
-import type { Changes } from '../core/changes.ts';
-import { toFailure } from '../core/failure.ts';
+import type { HostEvents } from '../core/access/events.ts';
 import { listDamage } from '../core/store/damaged.ts';
-import { writeHostNote } from '../link/host-note.ts';
-import { prepareStateFolder } from '../link/state-folder.ts';
-import { version } from '../link/version.ts';
+import type { RemoteControl } from '../ipc/control-client.ts';
+import { writeHostInfo } from '../ipc/host-info.ts';
+import { createControl } from '../ipc/server/dispatch.ts';
+import { listenOnSocket } from '../ipc/server/listen.ts';
+import { serveControl } from '../ipc/server/serve-control.ts';
+import { prepareStateFolder } from '../ipc/state-folder.ts';
+import { toFailure } from '../platform/errors.ts';
+import { version } from '../platform/version.ts';
+import { cacheOwnModules } from './cache-own-modules.ts';
 import { Calls } from './calls.ts';
 import { Connections } from './connections.ts';
-import { createControl } from './control/control.ts';
-import type { RemoteControl } from './control/dial-control.ts';
-import { serveControl } from './control/serve-control.ts';
-import { storedHandlers } from './control/stored-handlers.ts';
-import type { Desktop } from './desktop.ts';
-import { elect } from './election.ts';
-import { keepOwnCode } from './keep-own-code.ts';
-import { openServices } from './services.ts';
-import { listenOnSocket } from './socket-server.ts';
-import type { StateLock } from './state-lock.ts';
-import { tuneEngine } from './tune-engine.ts';
+import { serviceHandlers } from './control/service-handlers.ts';
+import { storeHandlers } from './control/store-handlers.ts';
+import { elect, type StateLock } from './election.ts';
+import { tuneV8 } from './tune-engine.ts';
+import type { Desktop } from './wiring/desktop.ts';
+import { openServices, openStore } from './wiring/services.ts';
 
 type StopReason = ControlInput<'stop'>['reason'];
 
 export interface Host {
   stateFolder: string;
   control: Control;
-  changes: Changes;
+  events: HostEvents;
   /** Resolves once the host has finished its writes and let go of the state folder. */
   stopped: Promise<StopReason>;
 }
@@ -37,16 +37,16 @@ export async function becomeHost(
 ): Promise<{ host: Host } | { remote: RemoteControl }> {
   const stateFolder = prepareStateFolder(folder);
   const mode = desktop ? 'desktop' : 'headless';
-  const claimed = await elect(stateFolder, mode);
-  if ('remote' in claimed) return claimed;
+  const election = await elect(stateFolder, mode);
+  if ('remote' in election) return election;
   try {
-    return { host: await serve(stateFolder, mode, claimed.lock, desktop) };
+    return { host: await serve(stateFolder, mode, election.lock, desktop) };
   } catch (error) {
     const reason = toFailure(error).message;
     try {
-      writeHostNote(stateFolder, { state: 'failed', at: Date.now(), reason });
+      writeHostInfo(stateFolder, { state: 'failed', at: Date.now(), reason });
     } finally {
-      claimed.lock.release();
+      election.lock.release();
     }
     throw error;
   }
@@ -58,14 +58,17 @@ async function serve(
   lock: StateLock,
   desktop?: Desktop,
 ): Promise<Host> {
-  tuneEngine();
-  keepOwnCode(import.meta.dirname);
-  const services = await openServices(stateFolder, desktop);
+  tuneV8();
+  cacheOwnModules(import.meta.dirname);
+  const store = openStore(stateFolder, desktop);
+  const services = await openServices(store);
+  const closeServices = (): Promise<void> => services.close().finally(() => store.database.close());
   const calls = new Calls(services);
   const connections = new Connections(services, calls);
   const stopRequest = Promise.withResolvers<StopReason>();
   const control = createControl({
-    ...storedHandlers(services),
+    ...storeHandlers(store),
+    ...serviceHandlers(services),
     status: () => ({
       running: true,
       pid: process.pid,
@@ -86,11 +89,11 @@ async function serve(
       : connections.accept(socket, preamble),
   );
   try {
-    writeHostNote(stateFolder, { state: 'listening', version, mode, ...server.contact });
+    writeHostInfo(stateFolder, { state: 'listening', version, mode, ...server.contact });
   } catch (error) {
     // Nobody could find this host, and its socket would keep it alive.
     server.stopListening();
-    await services.close();
+    await closeServices();
     throw error;
   }
 
@@ -99,20 +102,20 @@ async function serve(
       server.stopListening();
       await calls.drain();
       await connections.close();
-      await services.close();
+      await closeServices();
       // Bridges read this when their line ends, to learn whether to wait or to stay away.
-      writeHostNote(stateFolder, { state: reason, at: Date.now() });
+      writeHostInfo(stateFolder, { state: reason, at: Date.now() });
     } catch (error) {
       console.error('Deckhand did not stop cleanly:', error);
     }
     lock.release();
-    server.hangUp();
+    server.closeConnections();
     return reason;
   }
   return {
     stateFolder,
     control,
-    changes: services.changes,
+    events: services.events,
     stopped: stopRequest.promise.then(stop),
   };
 }

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Caller } from '../core/access/caller.ts';
-import { realPathOf } from '../core/access/paths.ts';
 import { findProject } from '../core/access/project.ts';
-import type { BridgePreamble } from '../link/preamble.ts';
+import type { BridgePreamble } from '../ipc/preamble.ts';
+import { realPathOf } from '../platform/paths.ts';
 
 const maxClientNameLength = 80;
 

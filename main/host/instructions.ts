@@ -1,5 +1,5 @@
 import type { Caller } from '../core/access/caller.ts';
-import { isFolder } from '../core/access/paths.ts';
+import { isFolder } from '../platform/paths.ts';
 
 /** Tells the model what its paths are relative to. `mayUseMcpRoot`: the client has yet to be asked. */
 export function instructionsFor(

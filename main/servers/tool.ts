@@ -1,11 +1,10 @@
 import type { z } from 'zod';
 import type { Caller } from '../core/access/caller.ts';
-import type { Failure } from '../core/failure.ts';
-import { clipAround } from '../core/text/clip.ts';
-import { validate } from '../core/validate.ts';
-import { type JsonSchema, toAdvertisedSchema } from './advertised-schema.ts';
-import { mendArguments } from './mend-arguments.ts';
-import { refuseSprawl } from './refuse-sprawl.ts';
+import type { Failure } from '../platform/errors.ts';
+import { clipAround } from '../platform/strings.ts';
+import { validate } from '../platform/validate.ts';
+import { toAdvertisedSchema, type JsonSchema } from './advertised-schema.ts';
+import { assertArgumentCount, coerceArguments } from './arguments.ts';
 
 const maxErrorChars = 4000;
 
@@ -27,14 +26,14 @@ interface Annotations {
   openWorldHint?: false;
 }
 
-interface Declaration<Input extends z.ZodType, Grant> {
+interface Declaration<Input extends z.ZodType, Access> {
   name: string;
   description: string;
   annotations: Annotations;
   input: Input;
   /** Gets the access that the call needs, or throws. `run` has no other way to the disk. */
-  access(args: z.output<Input>, call: Call): Promise<Grant>;
-  run(args: z.output<Input>, grant: Grant, call: Call): Promise<ToolResult> | ToolResult;
+  access(args: z.output<Input>, call: Call): Promise<Access>;
+  run(args: z.output<Input>, access: Access, call: Call): Promise<ToolResult> | ToolResult;
 }
 
 export interface Tool {
@@ -43,15 +42,17 @@ export interface Tool {
 }
 
 /** A tool's listing, its validation and its access check all follow from this one declaration. */
-export function defineTool<Input extends z.ZodType, Grant>(tool: Declaration<Input, Grant>): Tool {
+export function defineTool<Input extends z.ZodType, Access>(
+  tool: Declaration<Input, Access>,
+): Tool {
   const { name, description, annotations, input } = tool;
   const inputSchema = toAdvertisedSchema(input);
   return {
     listing: { name, description, inputSchema, annotations },
     async call(given, call) {
-      refuseSprawl(given);
+      assertArgumentCount(given);
       const args =
-        input.safeParse(given).data ?? validate(input, mendArguments(given, inputSchema));
+        input.safeParse(given).data ?? validate(input, coerceArguments(given, inputSchema));
       return tool.run(args, await tool.access(args, call), call);
     },
   };

@@ -1,5 +1,5 @@
 import type { InputOf, OutputOf } from '../../main/contract/control/method.ts';
-import type { WindowBridge, WindowMethods } from '../../main/contract/window.ts';
+import type { WindowBridge, WindowMethods } from '../../main/contract/control/window.ts';
 
 declare global {
   interface Window {

@@ -1,5 +1,5 @@
 import { QueryClient } from '@tanstack/react-query';
-import type { Topic } from '../../main/contract/control.ts';
+import type { Topic } from '../../main/contract/control/control.ts';
 import type { MethodName } from './call.ts';
 
 const outdatedBy: Record<Topic, MethodName[]> = {

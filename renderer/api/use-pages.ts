@@ -1,8 +1,8 @@
 import {
-  type InfiniteData,
   keepPreviousData,
   useInfiniteQuery,
   useQueryClient,
+  type InfiniteData,
 } from '@tanstack/react-query';
 import { useMemo, useState } from 'react';
 import type { MethodName } from './call.ts';

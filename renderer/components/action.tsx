@@ -1,4 +1,4 @@
-import { type ReactNode, useRef, useState } from 'react';
+import { useRef, useState, type ReactNode } from 'react';
 import type { Question } from './dialog.tsx';
 import { useFeedback } from './feedback.tsx';
 

@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import { createContext, type ReactNode, use, useMemo, useState } from 'react';
+import { createContext, use, useMemo, useState, type ReactNode } from 'react';
 import { Dialog, type Question } from './dialog.tsx';
 import { Visible } from './visible.tsx';
 

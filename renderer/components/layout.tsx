@@ -1,5 +1,5 @@
-import { type LucideIcon, TriangleAlert } from 'lucide-react';
-import { type ReactNode, useId } from 'react';
+import { TriangleAlert, type LucideIcon } from 'lucide-react';
+import { useId, type ReactNode } from 'react';
 import { Visible } from './visible.tsx';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'plain';

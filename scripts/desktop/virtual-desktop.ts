@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { execa } from 'execa';
-import { type ScreenWindow, waitForPanel, waitForTrayIcon } from './windows.ts';
+import { waitForPanel, waitForTrayIcon, type ScreenWindow } from './windows.ts';
 
 export interface VirtualDesktop extends AsyncDisposable {
   /** Lay this over a process's environment to put it on this desktop. */

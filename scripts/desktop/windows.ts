@@ -24,7 +24,11 @@ export async function waitForTrayIcon(env: NodeJS.ProcessEnv): Promise<ScreenWin
 }
 
 export function waitForPanel(env: NodeJS.ProcessEnv): Promise<string> {
-  return waitFor('the tray panel', async () => (await findVisible(env, ['--class', 'trayer']))[0]);
+  return waitFor('the tray panel', async () => {
+    // A window manager that is still starting may not see the panel until another event wakes it.
+    await execa('xprop', ['-root', '-f', 'WAKE', '8s', '-set', 'WAKE', ''], { env });
+    return (await findVisible(env, ['--class', 'trayer']))[0];
+  });
 }
 
 /** The menus and submenus that are open. */

@@ -8,77 +8,100 @@ export interface Import {
   typeOnly: boolean;
 }
 
-interface Layer {
-  /** Files and folders that it may import, besides its own. */
-  imports: string[];
-  /** Those from which it may import types alone. */
-  types?: string[];
-  /** The only packages that it may import, where `node:` stands for the built-ins. */
-  packages?: string[];
-}
-
-const CORE_DOWN = ['main/core', 'main/base', 'main/contract', 'package.json'];
-const HOST_DOWN = ['main/host', 'main/link', 'main/servers', ...CORE_DOWN];
-
-const LAYERS: Record<string, Layer> = {
-  'main/index.ts': { imports: ['main/desktop', ...HOST_DOWN] },
-  'main/deckhand.ts': { imports: ['main/cli', 'main/bridge', ...HOST_DOWN] },
-  'main/supervisor.ts': { imports: CORE_DOWN },
-  'main/png-encoder.ts': { imports: [] },
-  'main/desktop': { imports: HOST_DOWN },
-  'main/cli': { imports: ['main/bridge', ...HOST_DOWN] },
-  'main/host': { imports: HOST_DOWN },
-  'main/servers': { imports: CORE_DOWN },
-  'main/core': { imports: CORE_DOWN },
-  'main/contract': { imports: [], packages: ['zod'] },
-  // Every client waits for these three to load, so they stay free of libraries.
-  'main/bridge': { imports: ['main/link', 'main/base'], packages: ['node:'] },
-  'main/link': {
-    imports: ['main/base', 'package.json'],
-    types: ['main/contract'],
-    packages: ['node:'],
-  },
-  'main/base': { imports: [], packages: ['node:'] },
-  preload: { imports: ['main/contract'] },
-  renderer: { imports: ['main/contract'] },
+/**
+ * Each folder's subfolders, from the top layer down. One may import only from those after it, and
+ * those joined by `|` not from each other. `.` stands for the files directly in the folder.
+ */
+const LAYERS: Record<string, string> = {
+  main: 'entries desktop|cli bridge|host servers core ipc mcp platform contract',
+  'main/contract': 'control .',
+  'main/core': 'history mounts setup screenshots exec files access store text disk',
+  'main/core/exec': 'supervisor jobs commands . sandbox process',
+  'main/core/files': 'search batches',
+  'main/core/mounts': '. manifest',
+  'main/core/setup': 'clients .',
+  'main/core/store': '. migrations',
+  'main/host': 'doctor . control wiring',
+  'main/ipc': 'server .',
+  'main/mcp': 'server|client .',
+  'main/servers': 'ops|shell|project .',
 };
+
+/** Every client waits for the bridge to load, so these use Node's built-ins and each other alone. */
+const BRIDGE_CODE = [
+  'main/bridge',
+  'main/ipc',
+  'main/mcp/json-rpc.ts',
+  'main/mcp/parse-messages.ts',
+  'main/platform',
+  'package.json',
+];
+const NOT_BRIDGE_CODE = ['main/ipc/server', 'main/platform/validate.ts'];
 
 const PACKAGE_USERS: Record<string, string[]> = {
-  electron: ['main/desktop', 'main/index.ts', 'preload'],
-  'electron-store': ['main/desktop', 'main/index.ts'],
-  '@modelcontextprotocol/sdk': ['main/host/mcp', 'main/core/mounts'],
+  electron: ['main/desktop', 'main/entries/app.ts', 'preload'],
+  'electron-store': ['main/desktop'],
+  '@modelcontextprotocol/sdk': ['main/mcp'],
 };
 
-/** Says which layer rule an import breaks, if any. */
-export function findBreach({ file, specifier, typeOnly }: Import): string | undefined {
-  const found = Object.entries(LAYERS).find(([name]) => isWithin(file, [name]));
-  if (!found) return isWithin(file, ['main']) ? `${file} belongs to no layer.` : undefined;
-  const [name, layer] = found;
-  if (!specifier.startsWith('.')) return findPackageBreach(file, specifier, name, layer);
+/** Says which rule an import breaks, if any. */
+export function findViolation({ file, specifier, typeOnly }: Import): string | undefined {
+  if (!isWithin(file, ['main', 'preload', 'renderer'])) return undefined;
+  const unlisted = findUnlistedFolder(file);
+  if (unlisted) return `Add ${unlisted} to the layers in scripts/lint/layers.ts.`;
+  if (!specifier.startsWith('.')) return findPackageViolation(file, specifier, typeOnly);
 
   const target = posix.join(posix.dirname(file), specifier);
-  const [from, to] = [serverOf(file), serverOf(target)];
-  if (from && to && from !== to) return `Servers never import one another: ${from} imports ${to}.`;
-  if (isWithin(target, [name, ...layer.imports])) return undefined;
-  if (!isWithin(target, layer.types ?? [])) return `${name} may not import ${target}.`;
-  return typeOnly ? undefined : `${name} may import only types from ${target}.`;
+  if (isBridgeCode(file) && !isBridgeCode(target) && !typeOnly)
+    return `The bridge loads ${file}, so that may import only types from ${target}.`;
+  if (!isWithin(target, ['main'])) return undefined;
+  if (isWithin(file, ['main'])) return findLayerViolation(file, target);
+  return isWithin(target, ['main/contract']) ? undefined : 'The window imports only main/contract.';
 }
 
-function findPackageBreach(
+function findLayerViolation(file: string, target: string): string | undefined {
+  const [from, to] = [foldersOf(file), foldersOf(target)];
+  const depth = from.findIndex((name, index) => name !== to[index]);
+  if (depth === -1) return undefined;
+  const parent = from.slice(0, depth).join('/');
+  if (rankOf(parent, from[depth]) < rankOf(parent, to[depth])) return undefined;
+  return `${posix.dirname(file)} may not import from ${posix.dirname(target)}.`;
+}
+
+function findUnlistedFolder(file: string): string | undefined {
+  if (!isWithin(file, ['main'])) return undefined;
+  const folders = foldersOf(file);
+  const depth = folders.findIndex((name, index) => {
+    const parent = folders.slice(0, index).join('/');
+    return index > 0 && (name !== '.' || parent in LAYERS) && rankOf(parent, name) === -1;
+  });
+  return depth === -1 ? undefined : folders.slice(0, depth + 1).join('/');
+}
+
+function findPackageViolation(
   file: string,
   specifier: string,
-  name: string,
-  { packages }: Layer,
+  typeOnly: boolean,
 ): string | undefined {
-  const imported = isBuiltin(specifier) ? 'node:' : specifier;
-  if (packages && !isWithin(imported, packages)) return `${name} may not import ${specifier}.`;
-  const [, users] = Object.entries(PACKAGE_USERS).find(([key]) => isWithin(imported, [key])) ?? [];
+  if (isWithin(file, ['main/contract']) && specifier !== 'zod')
+    return 'The window loads main/contract, so that may import only zod.';
+  if (isBridgeCode(file) && !isBuiltin(specifier) && !typeOnly)
+    return `The bridge loads ${file}, so that may not import ${specifier}.`;
+  const [, users] = Object.entries(PACKAGE_USERS).find(([key]) => isWithin(specifier, [key])) ?? [];
   if (users && !isWithin(file, users)) return `Only ${users.join(', ')} may import ${specifier}.`;
   return undefined;
 }
 
-function serverOf(path: string): string | undefined {
-  return /^main\/servers\/([^/]+)\//.exec(path)?.[1];
+function foldersOf(file: string): string[] {
+  return [...posix.dirname(file).split('/'), '.'];
+}
+
+function rankOf(parent: string, name = '.'): number {
+  return (LAYERS[parent] ?? '').split(' ').findIndex((layer) => layer.split('|').includes(name));
+}
+
+function isBridgeCode(file: string): boolean {
+  return isWithin(file, BRIDGE_CODE) && !isWithin(file, NOT_BRIDGE_CODE);
 }
 
 function isWithin(path: string, parents: string[]): boolean {

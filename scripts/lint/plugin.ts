@@ -1,7 +1,7 @@
 // Oxlint's own import rules match the text of a specifier. Layers need the path that it leads to.
 import { relative, sep } from 'node:path';
 import type { RuleTester } from 'oxlint/plugins-dev';
-import { findBreach } from './layers.ts';
+import { findViolation } from './layers.ts';
 
 type Rule = Parameters<RuleTester['run']>[1];
 
@@ -15,7 +15,7 @@ const layers: Rule = {
     const file = relative(context.cwd, context.filename).replaceAll(sep, '/');
     const check = (source: Source | null | undefined, typeOnly: boolean): void => {
       if (typeof source?.value !== 'string') return;
-      const message = findBreach({ file, specifier: source.value, typeOnly });
+      const message = findViolation({ file, specifier: source.value, typeOnly });
       if (message) context.report({ node: source, message });
     };
     return {

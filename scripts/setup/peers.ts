@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { ensurePackage, type NpmPackage, packageFolder } from './npm-package.ts';
+import { ensurePackage, packageFolder, type NpmPackage } from './npm-package.ts';
 
 /** The servers that the benchmark compares with. They are never dependencies of the project. */
 export const PEERS: Record<'fs' | 'dc' | 'hub', NpmPackage> = {

@@ -22,9 +22,9 @@ test('the desktop app registers an entry that works with no Node, and starts at 
   await expect.poll(async () => (await world.status()).connections).toHaveLength(2);
   expect((await world.cli('clients', 'list')).stdout).toMatch(/cursor +connected/);
 
-  const { isOn, place } = await control('setStartAtLogin', { isOn: true });
+  const { isOn, filePath } = await control('setStartAtLogin', { isOn: true });
   expect(isOn).toBe(true);
-  expect(readText(place)).toMatch(/^Exec=.*electron.* --background$/m);
+  expect(readText(filePath)).toMatch(/^Exec=.*electron.* --background$/m);
   const { values } = await control('setPreferences', { values: { undoDays: 2 } });
   expect(values.undoDays).toBe(2);
 });

@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { expect, test } from 'vitest';
-import { dialHost } from '../../main/link/dial.ts';
+import { connectToHost } from '../../main/ipc/connect.ts';
 import { readText } from '../support/files.ts';
 import { initialize } from '../support/raw-bridge.ts';
 import { read } from '../support/steps.ts';
 import { createWorld, writeFiles } from '../support/world.ts';
 import { mangle, oddNonText, oddValue } from './rig/bad-values.ts';
-import { bridgeLine, directLine, toolCall } from './rig/direct-line.ts';
+import { bridgeConnection, directConnection, toolCall } from './rig/direct-connection.ts';
 import { startHost } from './rig/probed-host.ts';
 import { dice, range, report, sized } from './rig/run.ts';
 import { answered, slip, watchHost } from './rig/watchful.ts';
@@ -30,8 +30,8 @@ async function servedWorld() {
 }
 
 const lines = {
-  'the socket': (world) => directLine(world, { servers: ['ops', 'project'] }),
-  'a bridge': bridgeLine,
+  'the socket': (world) => directConnection(world, { servers: ['ops', 'project'] }),
+  'a bridge': bridgeConnection,
 };
 
 test.for(Object.keys(lines))(
@@ -127,12 +127,14 @@ test('a bad token, preamble or control request harms no more than its own connec
       await new Promise((resolve) => socket.once('close', resolve));
     },
     async () => {
-      const line = await directLine(world, { [random.pick(preambleFields)]: oddValue(random) });
+      const line = await directConnection(world, {
+        [random.pick(preambleFields)]: oddValue(random),
+      });
       await line.batch({ steps: [read('a')] });
       line.input.destroy();
     },
     async () => {
-      const { socket } = await dialHost(world.state, { kind: 'control' });
+      const { socket } = await connectToHost(world.state, { kind: 'control' });
       const method = random.pick([
         'status',
         'listRoots',

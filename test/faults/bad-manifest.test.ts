@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { mountWorld } from '../support/mounts.ts';
 import { writeFiles } from '../support/world.ts';
 import { mangle, oddNonText, oddTexts, oddValue } from './rig/bad-values.ts';
-import { directLine } from './rig/direct-line.ts';
+import { directConnection } from './rig/direct-connection.ts';
 import { startHost } from './rig/probed-host.ts';
 import { dice, range, report, sized, tally } from './rig/run.ts';
 import { answered, slip, watchHost } from './rig/watchful.ts';
@@ -59,7 +59,7 @@ test('a bad manifest is explained, whether or not it is trusted', async () => {
     const complaint = isTrusted ? (await world.cli('trust', world.project, '--yes')).stderr : '';
     expect(complaint, about).not.toMatch(slip);
     if (isTrusted) count('of those read, trusted');
-    const line = await directLine(world, { servers: ['ops', 'project'] });
+    const line = await directConnection(world, { servers: ['ops', 'project'] });
     const listed = await answered(line.ask({ jsonrpc: '2.0', id: 1, method: 'tools/list' }), about);
     expect(listed.result.tools[0].name).toBe('ops_batch');
     expect(JSON.stringify(await describe()), about).not.toMatch(slip);

@@ -1,4 +1,6 @@
 import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { readText } from '../support/files.ts';
 import { replace, undo } from '../support/steps.ts';
@@ -8,6 +10,19 @@ import { dice, range, report, sized } from './rig/run.ts';
 
 const dayMs = 86_400_000;
 const isSane = (ms) => ms >= 0 && ms < dayMs;
+
+/** A sweep that keeps everything leaves no trace, so this gives it one record that has expired. */
+async function awaitSweep(world, agent) {
+  const idempotency_key = crypto.randomUUID();
+  const { details_ref } = await agent.read([{ op: 'exists', path: 'a' }], { idempotency_key });
+  const sqlite = new Sqlite(path.join(world.state, 'deckhand.db'));
+  sqlite.prepare('UPDATE batches SET created_at = 0 WHERE ref = ?').run(details_ref);
+  sqlite.close();
+  await agent.read([{ op: 'exists', path: 'a' }]);
+  await expect
+    .poll(async () => (await agent.call('ops_result', { details_ref })).code)
+    .toBe('not_found');
+}
 
 test('a clock that jumps costs no key, row or undo data', async () => {
   const world = createWorld();
@@ -29,8 +44,7 @@ test('a clock that jumps costs no key, row or undo data', async () => {
   for (const [index, days] of jumps.entries()) {
     await host.setClock(days * dayMs);
     receipts.push(await append(index));
-    // Old things are swept a second after a change, and a sweep that keeps all shows nothing.
-    await new Promise((resolve) => setTimeout(resolve, 1200));
+    await awaitSweep(world, agent);
     for (const [earlier, { details_ref }] of receipts.entries()) {
       expect(await append(earlier)).toMatchObject({
         status: 'completed',

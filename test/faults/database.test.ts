@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { readText } from '../support/files.ts';
 import { read, replace, undo } from '../support/steps.ts';
 import { approvedProject, writeFiles } from '../support/world.ts';
-import { directLine } from './rig/direct-line.ts';
+import { directConnection } from './rig/direct-connection.ts';
 import { startHost } from './rig/probed-host.ts';
 import { dice, range, report, sized, tally } from './rig/run.ts';
 
@@ -48,8 +48,8 @@ test.for(['before the host starts', 'while the host runs'])(
 
     async function exercise() {
       const [line, outsider] = [
-        await directLine(world),
-        await directLine(world, { cwd: unapproved }),
+        await directConnection(world),
+        await directConnection(world, { cwd: unapproved }),
       ];
       expect((await outsider.batch({ steps: [read('a')] })).error).toBeDefined();
       const codes = [];
@@ -81,7 +81,7 @@ test.for(['before the host starts', 'while the host runs'])(
         host = await startHost(world);
       }
       expect(host.isServing, host.log()).toBe(true);
-      const { code, error } = await (await directLine(world)).batch({ steps: [read('a')] });
+      const { code, error } = await (await directConnection(world)).batch({ steps: [read('a')] });
       expect(error ?? 'none').toMatch(/^none$|database was damaged.*kept in/s);
       if (code || !isLive) await exercise();
       count(code ? 'set aside at the next start' : 'harmless');

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
 import { undo } from '../support/steps.ts';
 import { createWorld, writeFiles } from '../support/world.ts';
-import { directLine } from './rig/direct-line.ts';
+import { directConnection } from './rig/direct-connection.ts';
 import { hasOpenBatch } from './rig/half-batch.ts';
 import { startHost } from './rig/probed-host.ts';
 import { dice, report, sized, tally } from './rig/run.ts';
@@ -68,7 +68,7 @@ test('kills leave no half batch, lost change, repeated change or temp file', asy
     if (fate.below(8) === 0) env.KILL_BEFORE_RECEIPT = '1';
     const host = await startHost(world, { env });
     if (isTimed) setTimeout(() => void host.kill(), fate.below(120));
-    const line = host.isServing && (await directLine(world));
+    const line = host.isServing && (await directConnection(world));
     if (line) await serve(line, false);
     expect((await host.ended)[1], host.log()).toBe('SIGKILL');
 
@@ -81,7 +81,7 @@ test('kills leave no half batch, lost change, repeated change or temp file', asy
   }
 
   await startHost(world);
-  await serve(await directLine(world), true);
+  await serve(await directConnection(world), true);
   // One undo file for each batch that counts, and none for those that were taken back.
   expect(readdirSync(path.join(world.state, 'undo'))).toHaveLength(calls);
   report('SIGKILL', { kills: killed, ...counts });

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { rawBridge } from '../support/raw-bridge.ts';
 import { read } from '../support/steps.ts';
 import { createWorld, writeFiles } from '../support/world.ts';
-import { bridgeLine, directLine, toolCall } from './rig/direct-line.ts';
+import { bridgeConnection, directConnection, toolCall } from './rig/direct-connection.ts';
 import { startHost } from './rig/probed-host.ts';
 import { inMebibytes, range, report, sized } from './rig/run.ts';
 
@@ -11,8 +11,8 @@ const calls = sized(300, 1000);
 const largeRead = { steps: [read('large', { max_chars: 200_000 })], max_bytes: 262_144 };
 
 const lines = {
-  'the socket': directLine,
-  'a bridge': bridgeLine,
+  'the socket': directConnection,
+  'a bridge': bridgeConnection,
 };
 
 test.for(Object.keys(lines))(
@@ -22,7 +22,7 @@ test.for(Object.keys(lines))(
     writeFiles(world.project, { large: 'x'.repeat(200_000) });
     await world.approve(world.project);
     const host = await startHost(world);
-    const [line, other] = [await lines[way](world), await directLine(world)];
+    const [line, other] = [await lines[way](world), await directConnection(world)];
     await line.batch(largeRead);
     const before = await host.memory();
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { dialControl } from '../../main/host/control/dial-control.ts';
+import { connectControl } from '../../main/ipc/control-client.ts';
 import { repository } from '../../scripts/locations.ts';
 import { readText } from '../support/files.ts';
 import {
@@ -80,7 +80,7 @@ test(
     await runSandboxed(world, agent);
 
     // The next version may have none of this one's files.
-    const remote = await dialControl(world.state);
+    const remote = await connectControl(world.state);
     const moved = path.join(folder, 'moved');
     renameSync(built, moved);
     const clients = await remote.control('listClients', {}).finally(() => {

@@ -5,35 +5,38 @@ import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
 import { repository } from '../../scripts/locations.ts';
 
-const BREACHES = {
-  'main/core/files/up.ts': "export * from '../../host/a.ts';",
-  'main/core/link.ts': "export { a } from '../link/a.ts';",
-  'main/core/sdk.ts': "export * from '@modelcontextprotocol/sdk/types.js';",
+const VIOLATIONS = {
+  'main/core/disk/up.ts': "export * from '../../host/a.ts';",
+  'main/core/access/up.ts': "export type * from '../exec/jobs/a.ts';",
+  'main/core/exec/process/up.ts': "export * from '../a.ts';",
+  'main/core/disk/sdk.ts': "export * from '@modelcontextprotocol/sdk/types.js';",
+  'main/core/exec/stray/a.ts': "export * from 'node:fs';",
+  'main/core/disk/stray/a.ts': "export * from 'node:fs';",
+  'main/core/loose.ts': "export * from 'node:fs';",
   'main/servers/ops/sibling.ts': "export * from '../shell/a.ts';",
   'main/host/electron.ts': "import { app } from 'electron'; app.quit();",
   'main/host/lazy.ts': "await import('../desktop/a.ts');",
   'main/cli/store.ts': "require('electron-store');",
   'main/bridge/library.ts': "export * from 'zod';",
-  'main/bridge/contract.ts': "export type * from '../contract/a.ts';",
-  'main/link/value.ts': "export * from '../contract/a.ts';",
+  'main/ipc/value.ts': "export * from '../contract/a.ts';",
   'main/contract/node.ts': "export * from 'node:fs';",
-  'main/stray/a.ts': "export * from 'node:fs';",
-  'renderer/core.ts': "export type A = import('../main/core/a.ts').A;",
+  'renderer/core.ts': "export type A = import('../main/core/disk/a.ts').A;",
 };
 
 const ALLOWED = {
-  'main/desktop/tray.ts': "export * from 'electron'; export * from '../core/a.ts';",
-  'main/host/mcp/server.ts': "export * from '@modelcontextprotocol/sdk/types.js';",
-  'main/servers/ops/steps/own.ts': "export * from '../a.ts'; export * from '../../tool.ts';",
-  'main/bridge/relay.ts': "export * from 'node:net'; export * from '../link/a.ts';",
-  'main/link/type.ts': "export type { A } from '../contract/a.ts';",
+  'main/desktop/tray.ts': "export * from 'electron'; export * from '../core/disk/a.ts';",
+  'main/core/exec/jobs/down.ts': "export * from '../a.ts'; export * from '../../disk/a.ts';",
+  'main/mcp/server/server.ts': "export * from '@modelcontextprotocol/sdk/types.js';",
+  'main/servers/ops/own.ts': "export * from './a.ts'; export * from '../tool.ts';",
+  'main/bridge/relay.ts': "export * from 'node:net'; export * from '../ipc/a.ts';",
+  'main/ipc/type.ts': "export type { A } from '../contract/a.ts';",
   'main/contract/schema.ts': "export * from 'zod';",
   'preload/index.ts': "export * from 'electron'; export * from '../main/contract/a.ts';",
 };
 
 const CYCLE = {
-  'main/core/egg.ts': "export * from './hen.ts';",
-  'main/core/hen.ts': "export * from './egg.ts';",
+  'main/core/disk/egg.ts': "export * from './hen.ts';",
+  'main/core/disk/hen.ts': "export * from './egg.ts';",
 };
 
 let diagnostics;
@@ -45,7 +48,7 @@ beforeAll(async () => {
     await cp(join(repository, path), join(tree.path, path), { recursive: true });
   }
   await symlink(join(repository, 'node_modules'), join(tree.path, 'node_modules'), 'junction');
-  for (const [path, source] of Object.entries({ ...BREACHES, ...ALLOWED, ...CYCLE })) {
+  for (const [path, source] of Object.entries({ ...VIOLATIONS, ...ALLOWED, ...CYCLE })) {
     await mkdir(dirname(join(tree.path, path)), { recursive: true });
     await writeFile(join(tree.path, path), source);
   }
@@ -58,7 +61,7 @@ beforeAll(async () => {
 });
 
 test('the linter reports each import that breaks a layer rule, and no other', () => {
-  expect(filesWith('deckhand(layers)')).toEqual(Object.keys(BREACHES).toSorted());
+  expect(filesWith('deckhand(layers)')).toEqual(Object.keys(VIOLATIONS).toSorted());
 });
 
 test('the linter reports an import cycle', () => {

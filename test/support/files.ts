@@ -13,13 +13,13 @@ export const modeOf = (...parts) => lstatSync(path.join(...parts)).mode & 0o7777
 /** Everything under `root`, with its mode and content: equal snapshots mean an unchanged tree. */
 export function snapshot(root) {
   const entries = readdirSync(root, { recursive: true, withFileTypes: true }).map((entry) => {
-    const place = path.join(entry.parentPath, entry.name);
+    const filePath = path.join(entry.parentPath, entry.name);
     const content = entry.isFile()
-      ? sha256(readFileSync(place))
+      ? sha256(readFileSync(filePath))
       : entry.isSymbolicLink()
-        ? readlinkSync(place)
+        ? readlinkSync(filePath)
         : 'other';
-    return [path.relative(root, place), `${modeOf(place).toString(8)} ${content}`];
+    return [path.relative(root, filePath), `${modeOf(filePath).toString(8)} ${content}`];
   });
   return Object.fromEntries(entries);
 }

@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { execaSync } from 'execa';
 import { expect, onTestFinished } from 'vitest';
-import { dialControl } from '../../main/host/control/dial-control.ts';
+import { connectControl } from '../../main/ipc/control-client.ts';
 import { approvedProject } from './world.ts';
 
 /** A `sleep` whose length is its own, so that `count` finds its processes and no others. */
@@ -34,7 +34,7 @@ export async function commandProject(files = {}) {
 
 /** The running host's control API, as the window has it. */
 export async function controlOf(world) {
-  const remote = await dialControl(world.state);
+  const remote = await connectControl(world.state);
   onTestFinished(() => remote.close());
   return remote.control;
 }

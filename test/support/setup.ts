@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { withControl } from '../../main/host/control/with-control.ts';
+import { withControl } from '../../main/host/with-control.ts';
 import { repository } from '../../scripts/locations.ts';
 
 /** A computer with a throwaway home, and this checkout as the Deckhand that is installed on it. */

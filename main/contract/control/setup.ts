@@ -31,22 +31,22 @@ export interface ClientEdit {
   file: string;
   /** A unified diff with `---` and `+++` lines, or empty if there is nothing to change. */
   diff: string;
-  /** Stands for the bytes before and after. With it, the edit is this very one or none. */
+  /** A hash of the file before and after. Passing it back applies exactly this edit, or none. */
   token: string;
 }
 
 /** Something on the computer that a person switches on or off. */
-export interface Switch {
+export interface ToggleState {
   isOn: boolean;
   /** False where it cannot be switched; `note` then says why. */
   isAvailable: boolean;
   /** What switching it on writes. */
-  place: string | null;
+  filePath: string | null;
   /** Anything more that the person should know or do. */
   note: string | null;
 }
 
-export interface PreferenceSheet {
+export interface PreferenceState {
   file: string;
   values: Preferences;
   defaults: Preferences;
@@ -67,15 +67,15 @@ export const clientMethods = {
 
 export const setupMethods = {
   ...clientMethods,
-  getStartAtLogin: method({})<Switch>(),
-  setStartAtLogin: method({ isOn: z.boolean() })<Switch>(),
-  getCommandOnPath: method({})<Switch>(),
-  setCommandOnPath: method({ isOn: z.boolean() })<Switch>(),
-  getPreferences: method({})<PreferenceSheet>(),
+  getStartAtLogin: method({})<ToggleState>(),
+  setStartAtLogin: method({ isOn: z.boolean() })<ToggleState>(),
+  getCommandOnPath: method({})<ToggleState>(),
+  setCommandOnPath: method({ isOn: z.boolean() })<ToggleState>(),
+  getPreferences: method({})<PreferenceState>(),
   /** Sets the given ones and leaves the rest. The store checks each value. */
   setPreferences: method({
     values: z.record(z.string(), z.unknown()) as z.ZodType<Partial<Preferences>>,
-  })<PreferenceSheet>(),
+  })<PreferenceState>(),
   /** Unlike `status`, it answers with no host running. */
   isPaused: method({})<boolean>(),
 };

@@ -1,32 +1,34 @@
 import path from 'node:path';
-import { type AccessRequest, covers, type Level } from '../../contract/access.ts';
-import { Failure } from '../failure.ts';
+import type { AccessRequest, Level } from '../../contract/access.ts';
+import { waitAtMost } from '../../platform/async.ts';
+import { Failure } from '../../platform/errors.ts';
+import { isFolder, isInside, realPathOf } from '../../platform/paths.ts';
 import { listDamage } from '../store/damaged.ts';
 import type { PreferenceStore } from '../store/preferences.ts';
-import { waitAtMost } from '../wait.ts';
+import { secretTest } from '../text/secret-patterns.ts';
 import { approvalCommand } from './approval-command.ts';
-import { type Caller, scopeOf } from './caller.ts';
+import { scopeOf, type Caller } from './caller.ts';
 import { findDefaultRoot } from './default-root.ts';
-import { Gate } from './gate.ts';
-import { isFolder, isInside, realPathOf } from './paths.ts';
+import type { Locks } from './locks.ts';
+import { PathGuard } from './path-guard.ts';
 import { isTooBroad } from './project.ts';
-import { secretTest } from './protected-paths.ts';
-import { Reach } from './reach.ts';
+import type { Reach } from './reach.ts';
 import type { Requests } from './requests.ts';
 import type { RootStore } from './root-store.ts';
 
-const answerLimitMs = 20_000;
+const answerTimeoutMs = 20_000;
 
-interface AccessParts {
+interface AccessDependencies {
   stateFolder: string;
   roots: RootStore;
   requests: Requests;
+  locks: Locks;
   preferences: PreferenceStore;
   /** Without a desktop nobody sees a request arrive, so calls do not wait for the answer. */
   hasDesktop: boolean;
 }
 
-export interface Need {
+export interface AccessNeed {
   level: Level;
   /** Absolute, or relative to the default root, which it defaults to. */
   folder?: string | undefined;
@@ -36,30 +38,23 @@ export interface Need {
 
 /** Decides what a connection may do, and asks the person when a call needs more. */
 export class Access {
-  /** Set by the locks, which are opened later. */
-  lockObjection: ((caller: Caller, place: string) => string | undefined) | undefined;
-  readonly #parts: AccessParts;
-  readonly #reaches = new WeakMap<Caller, Reach>();
-  #secrets: { patterns: string[]; test: (place: string) => boolean } | undefined;
+  readonly #deps: AccessDependencies;
+  #secrets: { patterns: string[]; test: (filePath: string) => boolean } | undefined;
 
-  constructor(parts: AccessParts) {
-    this.#parts = parts;
+  constructor(deps: AccessDependencies) {
+    this.#deps = deps;
   }
 
   reach(caller: Caller): Reach {
-    const approved = this.#parts.roots.all;
-    let reach = this.#reaches.get(caller);
-    if (reach?.approved !== approved)
-      this.#reaches.set(caller, (reach = new Reach(approved, caller)));
-    return reach;
+    return this.#deps.roots.reachOf(caller);
   }
 
-  holds(caller: Caller, place: string, level: Level): boolean {
-    return covers(this.reach(caller).rootAt(place)?.level, level);
+  hasLevel(caller: Caller, filePath: string, level: Level): boolean {
+    return this.reach(caller).hasLevel(filePath, level);
   }
 
   /** Resolves once the need is met, which may take the person's approval. */
-  async enter(caller: Caller, need: Need, signal: AbortSignal): Promise<Gate> {
+  async authorize(caller: Caller, need: AccessNeed, signal: AbortSignal): Promise<PathGuard> {
     const { folder = '.', level, paths = [] } = need;
     const base = path.isAbsolute(folder) ? '' : await this.#defaultRoot(caller, level, signal);
     const root = realPathOf(path.resolve(base, folder));
@@ -67,28 +62,29 @@ export class Access {
       .map((each) => path.resolve(root, each))
       .filter((each) => isInside(root, each));
 
-    if (inner.length === 0 || !this.holds(caller, root, 'read')) {
+    if (inner.length === 0 || !this.hasLevel(caller, root, 'read')) {
       await this.#require(caller, root, level, signal);
     }
-    for (const place of inner) {
-      if (!this.holds(caller, place, level)) await this.#require(caller, place, level, signal);
+    for (const filePath of inner) {
+      if (!this.hasLevel(caller, filePath, level))
+        await this.#require(caller, filePath, level, signal);
     }
     if (!isFolder(root)) throw missingFolder(root);
-    return this.gate(caller, root);
+    return this.guard(caller, root);
   }
 
   /** A gate that asks for nothing: it lets through what is approved already. */
-  gate(caller: Caller, root: string): Gate {
-    return new Gate(caller, root, {
-      stateFolder: this.#parts.stateFolder,
-      rootAt: (place) => this.reach(caller).rootAt(place),
-      isSecret: (place) => this.#isSecret(place),
-      lockOn: (place) => this.lockObjection?.(caller, place),
+  guard(caller: Caller, root: string): PathGuard {
+    return new PathGuard(caller, root, {
+      stateFolder: this.#deps.stateFolder,
+      rootAt: (filePath) => this.reach(caller).rootAt(filePath),
+      isSecret: (filePath) => this.#isSecret(filePath),
+      lockOn: (filePath) => this.#deps.locks.denial(caller, filePath),
     });
   }
 
   /** For what the person does in the window or a terminal. It needs no approval, and no tool gets it. */
-  personGate(root: string): Gate {
+  userGuard(root: string): PathGuard {
     const person: Caller = {
       id: 'person',
       client: 'You',
@@ -98,18 +94,18 @@ export class Access {
       project: undefined,
       namedFolders: [],
     };
-    return new Gate(person, root, {
-      stateFolder: this.#parts.stateFolder,
+    return new PathGuard(person, root, {
+      stateFolder: this.#deps.stateFolder,
       rootAt: () => ({ path: root, level: 'full', shared: false, scopes: [] }),
-      isSecret: (place) => this.#isSecret(place),
+      isSecret: (filePath) => this.#isSecret(filePath),
     });
   }
 
-  #isSecret(place: string): boolean {
-    const patterns = this.#parts.preferences.values.secretFiles;
+  #isSecret(filePath: string): boolean {
+    const patterns = this.#deps.preferences.values.secretFiles;
     if (this.#secrets?.patterns !== patterns)
       this.#secrets = { patterns, test: secretTest(patterns) };
-    return this.#secrets.test(place);
+    return this.#secrets.test(filePath);
   }
 
   async #defaultRoot(caller: Caller, level: Level, signal: AbortSignal): Promise<string> {
@@ -121,27 +117,33 @@ export class Access {
     return this.#defaultRoot(caller, level, signal);
   }
 
-  async #require(caller: Caller, place: string, level: Level, signal: AbortSignal): Promise<void> {
-    if (isInside(this.#parts.stateFolder, place)) {
+  async #require(
+    caller: Caller,
+    filePath: string,
+    level: Level,
+    signal: AbortSignal,
+  ): Promise<void> {
+    if (isInside(this.#deps.stateFolder, filePath)) {
       throw new Failure('protected', "Tools never touch Deckhand's state folder.");
     }
-    const isMet = (): boolean => this.holds(caller, place, level);
-    if (!isMet()) await this.#ask(caller, this.#folderToAsk(caller, place), level, isMet, signal);
+    const isMet = (): boolean => this.hasLevel(caller, filePath, level);
+    if (!isMet())
+      await this.#ask(caller, this.#folderToAsk(caller, filePath), level, isMet, signal);
   }
 
-  /** The folder that the person would think of: the root, named folder or project around `place`. */
-  #folderToAsk(caller: Caller, place: string): string {
+  /** The folder that the person would think of: the root, named folder or project around `filePath`. */
+  #folderToAsk(caller: Caller, filePath: string): string {
     const { namedFolders, project } = caller;
-    const named = namedFolders.find((folder) => isInside(folder, place));
+    const named = namedFolders.find((folder) => isInside(folder, filePath));
     if (namedFolders.length > 0 && !named) {
       throw new Failure(
         'approval_required',
-        `${place} is outside the folders that this connection was launched with: ${namedFolders.join(', ')}. Only the user can change them, in the client's configuration.`,
+        `${filePath} is outside the folders that this connection was launched with: ${namedFolders.join(', ')}. Only the user can change them, in the client's configuration.`,
       );
     }
-    const around = [this.reach(caller).rootAt(place)?.path, named, project];
+    const around = [this.reach(caller).rootAt(filePath)?.path, named, project];
     const folder =
-      around.find((each) => each && isInside(each, place) && !isTooBroad(each)) ?? place;
+      around.find((each) => each && isInside(each, filePath) && !isTooBroad(each)) ?? filePath;
     if (isTooBroad(folder)) {
       throw new Failure('protected', `An agent cannot ask for ${folder}. Name a project's folder.`);
     }
@@ -156,20 +158,20 @@ export class Access {
     isMet: () => boolean,
     signal: AbortSignal,
   ): Promise<void> {
-    const { roots, requests, hasDesktop } = this.#parts;
-    const wish = { folder, level, scope: scopeOf(caller), client: caller.client };
-    const closed = roots.isRefused(wish) ? undefined : requests.raise(wish, isMet);
-    if (closed && hasDesktop) await waitAtMost(closed, answerLimitMs, signal);
-    if (!isMet()) throw this.#notApproved(wish);
+    const { roots, requests, hasDesktop } = this.#deps;
+    const request = { folder, level, scope: scopeOf(caller), client: caller.client };
+    const closed = roots.isRefused(request) ? undefined : requests.raise(request, isMet);
+    if (closed && hasDesktop) await waitAtMost(closed, answerTimeoutMs, signal);
+    if (!isMet()) throw this.#notApproved(request);
   }
 
-  #notApproved(wish: Omit<AccessRequest, 'id'>): Failure {
-    const { roots, stateFolder, hasDesktop } = this.#parts;
-    const wanted = `"${wish.level}" access to ${wish.folder ?? 'a folder'}`;
-    const advice = roots.isRefused(wish)
+  #notApproved(request: Omit<AccessRequest, 'id'>): Failure {
+    const { roots, stateFolder, hasDesktop } = this.#deps;
+    const wanted = `"${request.level}" access to ${request.folder ?? 'a folder'}`;
+    const advice = roots.isRefused(request)
       ? `The user refused ${wanted}. Do not ask again. To allow it after all, they can run:`
       : `This call needs ${wanted}. Ask the user to ${hasDesktop ? "approve it in Deckhand's tray, or to " : ''}run:`;
-    const sentences = [...listDamage(stateFolder), advice, approvalCommand(wish)];
+    const sentences = [...listDamage(stateFolder), advice, approvalCommand(request)];
     return new Failure('approval_required', sentences.join(' '));
   }
 }

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Root } from '../../contract/access.ts';
-import type { ControlInput } from '../../contract/control.ts';
-import { Failure } from '../failure.ts';
-import { isFolder, isInside, realPathOf } from './paths.ts';
+import type { ControlInput } from '../../contract/control/control.ts';
+import { Failure } from '../../platform/errors.ts';
+import { isFolder, isInside, realPathOf } from '../../platform/paths.ts';
 import type { RootStore } from './root-store.ts';
 
 /** Makes a folder a root, or changes one. Those who reached it before still do. */

@@ -1,6 +1,6 @@
-import { Failure } from '../failure.ts';
+import { Failure } from '../../platform/errors.ts';
+import { isFolder } from '../../platform/paths.ts';
 import type { Caller } from './caller.ts';
-import { isFolder } from './paths.ts';
 
 /** The folder of a call that names none. Undefined if the person has to pick one. */
 export function findDefaultRoot(

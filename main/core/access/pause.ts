@@ -1,16 +1,16 @@
-import type { Changes } from '../changes.ts';
-import { Failure } from '../failure.ts';
+import { Failure } from '../../platform/errors.ts';
 import type { Database } from '../store/database.ts';
+import type { HostEvents } from './events.ts';
 
 /** "Pause all agents". It is stored, so that a restart does not lift it. */
 export class Pause {
   readonly #database: Database;
-  readonly #changes: Changes;
+  readonly #events: HostEvents;
   #reason: string | undefined;
 
-  constructor(database: Database, changes: Changes) {
+  constructor(database: Database, events: HostEvents) {
     this.#database = database;
-    this.#changes = changes;
+    this.#events = events;
     this.#reason = database.sql<{ reason: string }>('SELECT reason FROM pause').get()?.reason;
   }
 
@@ -19,19 +19,19 @@ export class Pause {
   }
 
   begin(reason: string): void {
-    // In force first: a full disk must not stop the person from stopping the agents.
+    // Takes effect before it is stored, so that a full disk cannot block a pause.
     this.#reason = reason;
-    this.#changes.emit('pause');
+    this.#events.emit('pause');
     this.#database.sql('REPLACE INTO pause VALUES (1, ?)').run(reason);
   }
 
   end(): void {
     this.#database.sql('DELETE FROM pause').run();
     this.#reason = undefined;
-    this.#changes.emit('pause');
+    this.#events.emit('pause');
   }
 
-  /** What calls are told while the pause lasts. */
+  /** The error that calls get while paused. */
   get refusal(): Failure | undefined {
     if (this.#reason === undefined) return undefined;
     return new Failure(

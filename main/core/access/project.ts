@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import path from 'node:path';
-import { isInside, lineage, realPathOf } from './paths.ts';
+import { isInside, pathAndParents, realPathOf } from '../../platform/paths.ts';
 
 /** Folders that hold the system, or everybody's files. Their subfolders may be projects. */
 const broadFolders = [
@@ -21,7 +21,7 @@ const systemTrees = [
 /** The nearest folder, from `workingFolder` up, that has a marker; else the folder itself. */
 export function findProject(workingFolder: string, markers: string[]): string | undefined {
   if (isTooBroad(workingFolder)) return undefined;
-  const marked = lineage(workingFolder).find((folder) =>
+  const marked = pathAndParents(workingFolder).find((folder) =>
     markers.some((marker) => existsSync(path.join(folder, marker))),
   );
   return marked && !isTooBroad(marked) ? marked : workingFolder;

@@ -1,7 +1,6 @@
 import path from 'node:path';
-import picomatch from 'picomatch';
-import { isInside, linkTarget, realPathOf, shownPath } from './paths.ts';
-import { foldName } from './spelling.ts';
+import { foldName } from '../../platform/file-names.ts';
+import { displayPath, isInside, linkTarget, realPathOf } from '../../platform/paths.ts';
 
 /** What lies under these names is run by git, an editor or an agent without anyone asking. */
 export const selfRunningNames: ReadonlySet<string> = new Set([
@@ -17,29 +16,19 @@ export const selfRunningNames: ReadonlySet<string> = new Set([
   '.vscode',
 ]);
 
-export function isInGitFolder(place: string): boolean {
-  return place.split(path.sep).some((name) => foldName(name) === '.git');
+export function isInGitFolder(filePath: string): boolean {
+  return filePath.split(path.sep).some((name) => foldName(name) === '.git');
 }
 
 /** Only names below `base` count, so a project that itself lives under `.claude` stays usable. */
-export function selfRunningTest(base: string): (place: string) => boolean {
+export function selfRunningTest(base: string): (filePath: string) => boolean {
   const linkedTo = [...selfRunningNames]
     .map((name) => path.join(base, name))
-    .filter((place) => linkTarget(place) !== undefined)
+    .filter((filePath) => linkTarget(filePath) !== undefined)
     .map((link) => realPathOf(link));
-  return (place) =>
-    linkedTo.some((target) => isInside(target, place)) ||
-    shownPath(base, place)
+  return (filePath) =>
+    linkedTo.some((target) => isInside(target, filePath)) ||
+    displayPath(base, filePath)
       .split('/')
       .some((name) => selfRunningNames.has(foldName(name)));
-}
-
-/** `patterns` are globs on the file's name; one that starts with `!` makes an exception. */
-export function secretTest(patterns: string[]): (place: string) => boolean {
-  const exceptions = patterns.filter((each) => each.startsWith('!')).map((each) => each.slice(1));
-  const matches = picomatch(
-    patterns.filter((each) => !each.startsWith('!')),
-    { dot: true, nocase: true, ignore: exceptions },
-  );
-  return (place) => matches(foldName(path.basename(place)));
 }

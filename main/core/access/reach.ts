@@ -1,6 +1,6 @@
-import type { Root } from '../../contract/access.ts';
-import { type Caller, scopeOf } from './caller.ts';
-import { isInside } from './paths.ts';
+import { covers, type Level, type Root } from '../../contract/access.ts';
+import { isInside } from '../../platform/paths.ts';
+import { scopeOf, type Caller } from './caller.ts';
 import { findRepositoryOfWorktree } from './project.ts';
 
 /** What one connection can get to, given the approved roots. */
@@ -31,10 +31,14 @@ export class Reach {
     );
   }
 
-  /** The root that decides the level at `place`, or undefined if the place is out of reach. */
-  rootAt(place: string): Root | undefined {
-    const isReached = this.folders.some((folder) => isInside(folder, place));
-    return isReached ? innermost(this.#roots, place) : undefined;
+  hasLevel(filePath: string, level: Level): boolean {
+    return covers(this.rootAt(filePath)?.level, level);
+  }
+
+  /** The root that decides the level at `filePath`, or undefined if the place is out of reach. */
+  rootAt(filePath: string): Root | undefined {
+    const isReached = this.folders.some((folder) => isInside(folder, filePath));
+    return isReached ? innermost(this.#roots, filePath) : undefined;
   }
 }
 
@@ -49,8 +53,8 @@ function isOwn(root: Root, caller: Caller): boolean {
   return holdsWork || root.shared || root.scopes.includes(scopeOf(caller));
 }
 
-function innermost(roots: readonly Root[], place: string): Root | undefined {
-  return roots.findLast((root) => isInside(root.path, place));
+function innermost(roots: readonly Root[], filePath: string): Root | undefined {
+  return roots.findLast((root) => isInside(root.path, filePath));
 }
 
 function withWorktree(roots: readonly Root[], project: string | undefined): readonly Root[] {

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { type AccessRequest, covers } from '../../contract/access.ts';
-import type { Changes } from '../changes.ts';
-import { Failure } from '../failure.ts';
-import { hourMs } from '../units.ts';
+import { covers, type AccessRequest } from '../../contract/access.ts';
+import { Failure } from '../../platform/errors.ts';
+import { hourMs } from '../../platform/units.ts';
+import type { HostEvents } from './events.ts';
 
 const maxPerScope = 5;
 const maxInAll = 25;
@@ -17,11 +17,11 @@ interface Pending {
 /** The questions that wait for the person. One outlasts its call, so a late answer still counts. */
 export class Requests {
   readonly #pending = new Map<string, Pending>();
-  readonly #changes: Changes;
+  readonly #events: HostEvents;
 
-  constructor(changes: Changes) {
-    this.#changes = changes;
-    changes.on('roots', () => {
+  constructor(events: HostEvents) {
+    this.#events = events;
+    events.on('roots', () => {
       for (const [id, { isMet }] of this.#pending) if (isMet()) this.close(id);
     });
   }
@@ -37,26 +37,26 @@ export class Requests {
   }
 
   /** Settles when the request is closed. Undefined if too many are waiting already. */
-  raise(wish: Omit<AccessRequest, 'id'>, isMet: () => boolean): Promise<void> | undefined {
+  raise(wanted: Omit<AccessRequest, 'id'>, isMet: () => boolean): Promise<void> | undefined {
     const ofScope = [...this.#pending.values()].filter(
-      ({ request }) => request.scope === wish.scope,
+      ({ request }) => request.scope === wanted.scope,
     );
-    const twin = ofScope.find(({ request }) => request.folder === wish.folder);
-    if (twin) {
-      if (!covers(twin.request.level, wish.level)) {
-        twin.request = { ...twin.request, level: wish.level };
-        twin.isMet = isMet;
-        this.#changes.emit('requests');
+    const duplicate = ofScope.find(({ request }) => request.folder === wanted.folder);
+    if (duplicate) {
+      if (!covers(duplicate.request.level, wanted.level)) {
+        duplicate.request = { ...duplicate.request, level: wanted.level };
+        duplicate.isMet = isMet;
+        this.#events.emit('requests');
       }
-      return twin.closed.promise;
+      return duplicate.closed.promise;
     }
     if (ofScope.length >= maxPerScope || this.#pending.size >= maxInAll) return undefined;
 
     const id = randomUUID();
     const closed = Promise.withResolvers<void>();
     const expiry = setTimeout(() => this.close(id), hourMs).unref();
-    this.#pending.set(id, { request: { ...wish, id }, isMet, closed, expiry });
-    this.#changes.emit('requests');
+    this.#pending.set(id, { request: { ...wanted, id }, isMet, closed, expiry });
+    this.#events.emit('requests');
     return closed.promise;
   }
 
@@ -66,6 +66,6 @@ export class Requests {
     this.#pending.delete(id);
     clearTimeout(pending.expiry);
     pending.closed.resolve();
-    this.#changes.emit('requests');
+    this.#events.emit('requests');
   }
 }

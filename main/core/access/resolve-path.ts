@@ -1,6 +1,12 @@
 import path from 'node:path';
-import { Failure } from '../failure.ts';
-import { isInside, lineage, linkTarget, realPathOf, shownPath } from './paths.ts';
+import { Failure } from '../../platform/errors.ts';
+import {
+  displayPath,
+  isInside,
+  linkTarget,
+  pathAndParents,
+  realPathOf,
+} from '../../platform/paths.ts';
 
 const separators = process.platform === 'win32' ? /[\\/]/ : '/';
 
@@ -14,7 +20,7 @@ export function resolveInRoot(root: string, given: string): string {
   if (!fault) return real;
 
   const advice = isInside(root, real)
-    ? `Use "${shownPath(root, real)}".`
+    ? `Use "${displayPath(root, real)}".`
     : 'It leads outside the root; to work in another folder, name that as the root.';
   throw new Failure(
     'invalid_path',
@@ -27,6 +33,6 @@ function findFault(root: string, given: string, joined: string, real: string): s
   if (given.split(separators).includes('..')) return 'has ".."';
   if (real === joined) return undefined;
   // Another letter case or a short name also makes the two differ, and those are fine.
-  const hasLink = lineage(joined).some((place) => linkTarget(place) !== undefined);
+  const hasLink = pathAndParents(joined).some((filePath) => linkTarget(filePath) !== undefined);
   return hasLink || !isInside(root, real) ? 'goes through a symlink' : undefined;
 }

@@ -1,7 +1,9 @@
-import { type Level, levelSchema, type Refusal, type Root } from '../../contract/access.ts';
-import type { Changes } from '../changes.ts';
+import { levelSchema, type Level, type Refusal, type Root } from '../../contract/access.ts';
+import { isInside } from '../../platform/paths.ts';
 import type { Database } from '../store/database.ts';
-import { isInside } from './paths.ts';
+import type { Caller } from './caller.ts';
+import type { HostEvents } from './events.ts';
+import { Reach } from './reach.ts';
 
 interface RootRow {
   path: string;
@@ -13,18 +15,26 @@ interface RootRow {
 /** What the person approved and refused. */
 export class RootStore {
   readonly #database: Database;
-  readonly #changes: Changes;
+  readonly #events: HostEvents;
+  readonly #reaches = new WeakMap<Caller, Reach>();
   #roots: readonly Root[];
 
-  constructor(database: Database, changes: Changes) {
+  constructor(database: Database, events: HostEvents) {
     this.#database = database;
-    this.#changes = changes;
+    this.#events = events;
     this.#roots = this.#load();
   }
 
   /** Every folder comes before the folders inside it. A change makes a new array. */
   get all(): readonly Root[] {
     return this.#roots;
+  }
+
+  reachOf(caller: Caller): Reach {
+    let reach = this.#reaches.get(caller);
+    if (reach?.approved !== this.#roots)
+      this.#reaches.set(caller, (reach = new Reach(this.#roots, caller)));
+    return reach;
   }
 
   find(folder: string): Root | undefined {
@@ -74,7 +84,7 @@ export class RootStore {
   #change<Result>(work: () => Result): Result {
     const result = this.#database.transaction(work);
     this.#roots = this.#load();
-    this.#changes.emit('roots');
+    this.#events.emit('roots');
     return result;
   }
 

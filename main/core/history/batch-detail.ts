@@ -1,10 +1,10 @@
 import type { BatchDetail, FileChange, HistoryRow } from '../../contract/control/history.ts';
-import { shownPath } from '../access/paths.ts';
-import { type Row, rowStates } from '../batches/batch.ts';
-import type { StoredBatch } from '../batches/batch-store.ts';
-import type { Batches } from '../batches/batches.ts';
-import type { Change, Version } from '../files/entry.ts';
-import { clipAround } from '../text/clip.ts';
+import { displayPath } from '../../platform/paths.ts';
+import { clipAround } from '../../platform/strings.ts';
+import type { Change, EntryVersion } from '../disk/entry.ts';
+import type { StoredBatch } from '../files/batches/batch-store.ts';
+import { rowStates, type Row } from '../files/batches/batch.ts';
+import type { Batches } from '../files/batches/batches.ts';
 
 const maxRows = 1000;
 const summaryChars = 300;
@@ -28,7 +28,7 @@ export function batchDetail(
   };
 }
 
-export function kindOfChange(before: Version, after: Version): FileChange['kind'] {
+export function kindOfChange(before: EntryVersion, after: EntryVersion): FileChange['kind'] {
   if (before.kind === 'absent') return 'created';
   return after.kind === 'absent' ? 'deleted' : 'changed';
 }
@@ -49,10 +49,10 @@ function describeRow(row: Row, { hasUndoData }: StoredBatch): HistoryRow {
   };
 }
 
-function describeChange(change: Change<Version>, root: string): FileChange {
+function describeChange(change: Change<EntryVersion>, root: string): FileChange {
   const { before, after, stepId, operation } = change;
   return {
-    path: shownPath(root, change.path),
+    path: displayPath(root, change.path),
     kind: kindOfChange(before, after),
     isFolder: before.kind !== 'file' && after.kind !== 'file',
     stepId,

@@ -1,6 +1,6 @@
 import type { HistoryEntry } from '../../contract/control/history.ts';
-import { shownPath } from '../access/paths.ts';
-import type { BatchStore, StoredBatch } from '../batches/batch-store.ts';
+import { displayPath } from '../../platform/paths.ts';
+import type { BatchStore, StoredBatch } from '../files/batches/batch-store.ts';
 import type { Database } from '../store/database.ts';
 
 const pathsShown = 3;
@@ -26,7 +26,7 @@ export function historyEntry(
   const paths = database
     .sql<{ path: string }>(changes > 0 ? entrySql.changedPaths : entrySql.rowPaths)
     .all(id)
-    .map(({ path }) => shownPath(root, path));
+    .map(({ path }) => displayPath(root, path));
   const whyNoUndo = isUndone ? 'It is undone already.' : whyNotUndoable(batch, changes);
   return {
     id,

@@ -1,30 +1,32 @@
 import type { UndoConflict, UndoResult } from '../../contract/control/history.ts';
+import { errorCode } from '../../platform/errors.ts';
 import type { Access } from '../access/access.ts';
-import type { Step } from '../batches/batch.ts';
-import { batchFailure } from '../batches/batch-failure.ts';
-import type { StoredBatch } from '../batches/batch-store.ts';
-import type { Batches } from '../batches/batches.ts';
-import { errorCode } from '../failure.ts';
-import type { Draft } from '../files/draft.ts';
-import { isSameVersion, type Version } from '../files/entry.ts';
+import { isSameVersion, type EntryVersion } from '../disk/entry.ts';
+import type { StoredBatch } from '../files/batches/batch-store.ts';
+import { batchFailure, type Step } from '../files/batches/batch.ts';
+import type { Batches } from '../files/batches/batches.ts';
+import type { Draft } from '../files/batches/draft.ts';
 import type { Database } from '../store/database.ts';
 import { kindOfChange } from './batch-detail.ts';
 
-const undoLimitMs = 120_000;
+const undoTimeoutMs = 120_000;
 
 export const lastChangeSql = `
   SELECT ref, facts ->> 'client' AS client, after FROM changes JOIN batches ON id = batch
   WHERE path = ? AND batch > ? AND status = 'completed' ORDER BY batch DESC LIMIT 1`;
 
-export interface HistoryParts {
+export interface HistoryDependencies {
   database: Database;
   batches: Batches;
   access: Access;
 }
 
 /** Takes a batch back as an agent's `undo` step would, so the undo is in the history and can be undone. */
-export async function undoByPerson(parts: HistoryParts, batch: StoredBatch): Promise<UndoResult> {
-  const undo = parts.batches.undoStep('undo', batch.ref);
+export async function undoByUser(
+  deps: HistoryDependencies,
+  batch: StoredBatch,
+): Promise<UndoResult> {
+  const undo = deps.batches.undoStep('undo', batch.ref);
   let conflicts: UndoConflict[] = [];
   const step: Step = {
     ...undo,
@@ -32,16 +34,16 @@ export async function undoByPerson(parts: HistoryParts, batch: StoredBatch): Pro
       undo.run(context).catch(async (error: unknown) => {
         // Here the paths are still locked, so the account is of what stopped the undo.
         if (errorCode(error) === 'undo_conflict')
-          conflicts = await findConflicts(parts, batch, context.draft);
+          conflicts = await findConflicts(deps, batch, context.draft);
         throw error;
       }),
   };
-  const outcome = await parts.batches.runner.run({
+  const outcome = await deps.batches.runner.run({
     tool: 'undo',
-    gate: parts.access.personGate(batch.facts.root),
+    guard: deps.access.userGuard(batch.facts.root),
     steps: [step],
     source: batch.ref,
-    signal: AbortSignal.timeout(undoLimitMs),
+    signal: AbortSignal.timeout(undoTimeoutMs),
   });
   if (conflicts.length > 0) return { isUndone: false, conflicts };
   const failure = batchFailure(outcome);
@@ -58,7 +60,7 @@ export async function undoByPerson(parts: HistoryParts, batch: StoredBatch): Pro
 }
 
 async function findConflicts(
-  { database, batches }: HistoryParts,
+  { database, batches }: HistoryDependencies,
   batch: StoredBatch,
   draft: Draft,
 ): Promise<UndoConflict[]> {
@@ -69,9 +71,9 @@ async function findConflicts(
     const harmless = batch.status === 'interrupted' ? [after, before] : [after];
     if (harmless.some((version) => isSameVersion(current, version))) continue;
     const last = lastChange.get(path, batch.id);
-    const isItsWork = last && isSameVersion(current, JSON.parse(last.after) as Version);
+    const isItsWork = last && isSameVersion(current, JSON.parse(last.after) as EntryVersion);
     conflicts.push({
-      path: draft.gate.show(path),
+      path: draft.guard.display(path),
       since: kindOfChange(after, current),
       by: isItsWork ? { ref: last.ref, client: last.client } : null,
     });

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Listing, ListKind } from '../../mcp/client/listings.ts';
 import type { MountedServer } from './mounted-server.ts';
 import { nameTools, type Offer } from './names.ts';
-import type { Listing, ListKind } from './session/listings.ts';
 
-const listLimitMs = 5000;
+const listTimeoutMs = 5000;
 
 export interface Route extends Offer {
   mounted: MountedServer;
@@ -44,7 +44,7 @@ export async function gather(
   signal: AbortSignal,
 ): Promise<Route[]> {
   const lists = servers.map(async (server) => {
-    const limited = AbortSignal.any([signal, AbortSignal.timeout(listLimitMs)]);
+    const limited = AbortSignal.any([signal, AbortSignal.timeout(listTimeoutMs)]);
     return routesTo(server, await server.list(kind, limited));
   });
   return (await Promise.all(lists)).flat();

@@ -1,16 +1,16 @@
 import type { ProjectSummary, TrustRequest } from '../../contract/control/projects.ts';
-import { summarizeEntry } from './manifest/summarize-entry.ts';
 import type { Projects } from './projects.ts';
+import { summarizeEntry } from './summarize-entry.ts';
 
 export function describeProject(projects: Projects, project: string | null): ProjectSummary {
   const { path: manifest, exists, error, entries } = projects.manifestOf(project);
-  const { trust } = projects.parts;
+  const { trust } = projects.deps;
   return {
     project,
     manifest,
     exists,
     error,
-    entries: entries.map((entry) => summarizeEntry(entry, trust.standing(project, entry))),
+    entries: entries.map((entry) => summarizeEntry(entry, trust.trustStatus(project, entry))),
     connections: [...projects.connected]
       .filter(({ caller }) => (caller.project ?? null) === project)
       .map((mounts) => {
@@ -21,7 +21,7 @@ export function describeProject(projects: Projects, project: string | null): Pro
 }
 
 export function listProjects(projects: Projects): ProjectSummary[] {
-  const { roots, trust } = projects.parts;
+  const { roots, trust } = projects.deps;
   const known = [
     ...connectedTo(projects),
     ...roots.all.map(({ path }) => path),

@@ -1,26 +1,28 @@
 import type { ServerState } from '../../contract/control/projects.ts';
-import { Failure, toFailure } from '../failure.ts';
-import { waitAtMost } from '../wait.ts';
-import type { ClientLine } from './client-line.ts';
-import type { Launch } from './plan-server.ts';
+import type { ClientChannel } from '../../mcp/client-channel.ts';
+import type { Listing, ListKind } from '../../mcp/client/listings.ts';
+import { Session } from '../../mcp/client/session.ts';
+import type { Params, Reply } from '../../mcp/json-rpc.ts';
+import { waitAtMost } from '../../platform/async.ts';
+import { Failure, toFailure } from '../../platform/errors.ts';
+import type { Launcher } from '../exec/launcher.ts';
+import { openTransport } from './open-transport.ts';
+import type { ServerLaunch } from './plan-server.ts';
 import { ServerLog } from './server-log.ts';
 import { ServerTraffic } from './server-traffic.ts';
-import type { Listing, ListKind } from './session/listings.ts';
-import type { Params, Reply } from './session/peer.ts';
-import { Session } from './session/session.ts';
-import type { StdioParts } from './session/stdio-link.ts';
 import { ToolList } from './tool-list.ts';
 
 /** Long enough for `npx` or `docker` to fetch the server first. */
-const startLimitMs = 120_000;
-export const comebackLimitMs = 30_000;
+const startTimeoutMs = 120_000;
+export const restartTimeoutMs = 30_000;
 const firstPauseMs = 250;
 const maxPauseMs = 30_000;
 const steadyAfterMs = 10_000;
 const maxFailedStarts = 5;
 
-export interface ServerParts extends StdioParts {
-  client: ClientLine;
+export interface ServerDependencies {
+  launcher: Launcher;
+  client: ClientChannel;
   /** Its state or its tools changed. */
   onChange(server: MountedServer): void;
   onLog(): void;
@@ -29,7 +31,7 @@ export interface ServerParts extends StdioParts {
 /** One server for one connection, kept running until it is stopped. */
 export class MountedServer {
   readonly name: string;
-  readonly launch: Launch;
+  readonly launch: ServerLaunch;
   readonly traffic: ServerTraffic;
   readonly tools: ToolList;
   readonly log: ServerLog;
@@ -41,7 +43,7 @@ export class MountedServer {
   failedStarts = 0;
   /** Set while it runs. */
   session: Session | undefined;
-  readonly #parts: ServerParts;
+  readonly #deps: ServerDependencies;
   readonly #lived: Promise<void>;
   #current: Session | undefined;
   #nextStart = Promise.withResolvers<Session | undefined>();
@@ -49,20 +51,20 @@ export class MountedServer {
   #isStopped = false;
 
   /** `after`: its predecessor's end, because the two may need the same port or lock. */
-  constructor(name: string, launch: Launch, parts: ServerParts, after?: Promise<void>) {
+  constructor(name: string, launch: ServerLaunch, deps: ServerDependencies, after?: Promise<void>) {
     this.name = name;
     this.launch = launch;
-    this.#parts = parts;
-    this.log = new ServerLog(() => parts.onLog());
-    this.tools = new ToolList(this.log, () => parts.onChange(this));
-    this.traffic = new ServerTraffic(parts.client, () => this.tools.refresh());
+    this.#deps = deps;
+    this.log = new ServerLog(() => deps.onLog());
+    this.tools = new ToolList(this.log, () => deps.onChange(this));
+    this.traffic = new ServerTraffic(deps.client, () => this.tools.refresh());
     this.tried = this.#nextStart.promise;
     this.#lived = this.#live(after);
   }
 
   async request(method: string, params: Params | undefined, signal: AbortSignal): Promise<Reply> {
     for (let isFirst = true; ; isFirst = false) {
-      const session = this.session ?? (await this.#comeback(signal));
+      const session = this.session ?? (await this.#awaitRestart(signal));
       try {
         return await session.peer.request(method, params, signal);
       } catch (error) {
@@ -115,10 +117,14 @@ export class MountedServer {
       onEnd: (cause) => this.#onEnd(cause),
     });
     this.#current = session;
-    const tooSlow = new Failure('unavailable', `It did not start in ${startLimitMs / 1000} s.`);
-    const limit = setTimeout(() => session.end(tooSlow), startLimitMs);
+    const tooSlow = new Failure('unavailable', `It did not start in ${startTimeoutMs / 1000} s.`);
+    const limit = setTimeout(() => session.end(tooSlow), startTimeoutMs);
     try {
-      await session.open(this.launch.destination, this.#parts.client.hello, this.#parts);
+      const { launcher, client } = this.#deps;
+      await session.open(
+        (events) => openTransport(this.launch.destination, launcher, events),
+        client.initializeParams,
+      );
       await this.tools.follow(session);
       session.signal.throwIfAborted();
       this.#onStart(session);
@@ -142,10 +148,10 @@ export class MountedServer {
     if (this.#isStopped) return;
     this.#wanted = Promise.withResolvers();
     // A program that cannot start stays broken, but an address may come back at any time.
-    const isHopeless = 'program' in this.launch.destination && this.failedStarts >= maxFailedStarts;
-    if (isHopeless) this.tools.listings = [];
+    const givesUp = 'program' in this.launch.destination && this.failedStarts >= maxFailedStarts;
+    if (givesUp) this.tools.listings = [];
     this.log.note(cause.message);
-    this.#become(isHopeless ? 'failed' : 'restarting', cause.message);
+    this.#become(givesUp ? 'failed' : 'restarting', cause.message);
   }
 
   #become(state: ServerState, problem: string | null): void {
@@ -153,13 +159,13 @@ export class MountedServer {
     this.problem = problem;
     this.#nextStart.resolve(this.session);
     this.#nextStart = Promise.withResolvers();
-    this.#parts.onChange(this);
+    this.#deps.onChange(this);
   }
 
   /** A call cuts the back-off short. */
-  async #comeback(signal: AbortSignal): Promise<Session> {
+  async #awaitRestart(signal: AbortSignal): Promise<Session> {
     this.#wanted.resolve();
-    const session = await waitAtMost(this.#nextStart.promise, comebackLimitMs, signal);
+    const session = await waitAtMost(this.#nextStart.promise, restartTimeoutMs, signal);
     if (session) return session;
     const why = this.problem ?? 'It has not started.';
     throw new Failure('unavailable', `The server "${this.name}" is not running. ${why}`);

@@ -1,25 +1,32 @@
 import type { ServerSummary } from '../../contract/control/projects.ts';
+import type { ClientChannel } from '../../mcp/client-channel.ts';
+import { waitAtMost } from '../../platform/async.ts';
+import { Failure, toFailure } from '../../platform/errors.ts';
 import type { Access } from '../access/access.ts';
 import type { Caller } from '../access/caller.ts';
 import type { Pause } from '../access/pause.ts';
-import { Failure, toFailure } from '../failure.ts';
-import type { Environment } from '../process/environment.ts';
+import type { Launcher } from '../exec/launcher.ts';
+import type { Environment } from '../exec/process/environment.ts';
 import type { PreferenceStore } from '../store/preferences.ts';
-import { waitAtMost } from '../wait.ts';
 import { Catalog } from './catalog.ts';
-import type { ClientLine } from './client-line.ts';
 import type { FailedServers } from './failed-servers.ts';
 import type { ManifestFile } from './manifest/manifest-file.ts';
 import { MountedServer } from './mounted-server.ts';
 import { prefixOf } from './names.ts';
-import { type Candidate, findHold, type Hold, type Launch, planLaunch } from './plan-server.ts';
-import type { StdioParts } from './session/stdio-link.ts';
+import {
+  findUnmountedReason,
+  planLaunch,
+  type Candidate,
+  type ServerLaunch,
+  type Unmounted,
+} from './plan-server.ts';
 import type { TrustStore } from './trust-store.ts';
 
-const refreshLimitMs = 1000;
-const paused: Hold = { state: 'blocked', problem: 'Deckhand is paused.' };
+const refreshTimeoutMs = 1000;
+const paused: Unmounted = { state: 'blocked', problem: 'Deckhand is paused.' };
 
-export interface MountParts extends StdioParts {
+export interface MountDependencies {
+  launcher: Launcher;
   access: Access;
   pause: Pause;
   trust: TrustStore;
@@ -36,29 +43,29 @@ export type Sources = {
 }[];
 
 interface Slot extends Candidate {
-  status: MountedServer | Hold;
+  status: MountedServer | Unmounted;
 }
 
 /** One connection's servers. `reconcile` makes them match the manifests and the person's answers. */
 export class Mounts {
   readonly caller: Caller;
-  readonly client: ClientLine;
+  readonly client: ClientChannel;
   readonly catalog = new Catalog();
   /** Resolves when the servers that are worth waiting for have started, or the wait is over. */
   readonly opened: Promise<void>;
   readonly #sources: Sources;
-  readonly #parts: MountParts;
+  readonly #deps: MountDependencies;
   readonly #stopping = new Map<string, Promise<void>>();
   #slots = new Map<string, Slot>();
   #environment: Environment | Failure | undefined;
   #isOpen = false;
   #isClosed = false;
 
-  constructor(caller: Caller, client: ClientLine, sources: Sources, parts: MountParts) {
+  constructor(caller: Caller, client: ClientChannel, sources: Sources, deps: MountDependencies) {
     this.caller = caller;
     this.client = client;
     this.#sources = sources;
-    this.#parts = parts;
+    this.#deps = deps;
     this.opened = this.#open();
   }
 
@@ -76,9 +83,9 @@ export class Mounts {
   }
 
   /** The folders whose level keeps a trusted server from running. */
-  get lacking(): string[] {
+  get needsCommandLevel(): string[] {
     return [...this.#slots.values()].flatMap(({ status }) =>
-      'launch' in status ? [] : (status.lacking ?? []),
+      'launch' in status ? [] : (status.needsCommandLevel ?? []),
     );
   }
 
@@ -103,13 +110,13 @@ export class Mounts {
     await this.opened;
     await this.#awaitStarts(wantedTool);
     const refreshing = this.servers.flatMap(({ tools }) => tools.refreshing ?? []);
-    if (refreshing.length > 0) await waitAtMost(Promise.all(refreshing), refreshLimitMs);
+    if (refreshing.length > 0) await waitAtMost(Promise.all(refreshing), refreshTimeoutMs);
   }
 
   /** Whatever must end has been told to by the time that this returns its promise. */
   async reconcile(): Promise<void> {
     if (!this.#apply()) return;
-    this.#environment = await this.#parts.launcher.environmentFor(this.caller).catch(toFailure);
+    this.#environment = await this.#deps.launcher.environmentFor(this.caller).catch(toFailure);
     this.#apply();
   }
 
@@ -137,15 +144,15 @@ export class Mounts {
 
   /** A server that failed or was late last time is waited for only by a call that is meant for it. */
   async #awaitStarts(wantedTool = ''): Promise<void> {
-    const { failedServers, preferences } = this.#parts;
+    const { failedServers, preferences } = this.#deps;
     const starting = (): MountedServer[] =>
       this.#isClosed ? [] : this.servers.filter(({ state }) => state === 'starting');
     const awaited = starting().filter(
       ({ name, launch }) => wantedTool.startsWith(prefixOf(name)) || !failedServers.has(launch.key),
     );
     if (awaited.length === 0) return;
-    const limitMs = preferences.values.serverWaitSeconds * 1000;
-    await waitAtMost(Promise.all(awaited.map(({ tried }) => tried)), limitMs);
+    const timeoutMs = preferences.values.serverWaitSeconds * 1000;
+    await waitAtMost(Promise.all(awaited.map(({ tried }) => tried)), timeoutMs);
     for (const late of starting())
       if (awaited.includes(late)) failedServers.set(late.launch.key, true);
   }
@@ -176,11 +183,11 @@ export class Mounts {
   }
 
   /** What cannot be checked does not run. */
-  #plan(candidate: Candidate): Launch | Hold | undefined {
-    const { trust, access, launcher } = this.#parts;
+  #plan(candidate: Candidate): ServerLaunch | Unmounted | undefined {
+    const { trust, access, launcher } = this.#deps;
     const environment = this.#environment;
     try {
-      const hold = findHold(candidate, trust);
+      const hold = findUnmountedReason(candidate, trust);
       if (hold || !environment) return hold;
       if (environment instanceof Failure) throw environment;
       const sandboxProblem = launcher.sandbox.lastProblem;
@@ -190,17 +197,17 @@ export class Mounts {
     }
   }
 
-  #start(name: string, plan: Launch | Hold | undefined): MountedServer | Hold {
+  #start(name: string, plan: ServerLaunch | Unmounted | undefined): MountedServer | Unmounted {
     if (!plan) return { state: 'starting', problem: null };
     if ('state' in plan) return plan;
-    if (this.#parts.pause.isOn) return paused;
+    if (this.#deps.pause.isOn) return paused;
     const onChange = ({ state, failedStarts }: MountedServer): void => {
       if (this.#isClosed) return;
-      if (state !== 'starting') this.#parts.failedServers.set(plan.key, failedStarts > 0);
+      if (state !== 'starting') this.#deps.failedServers.set(plan.key, failedStarts > 0);
       this.#publish();
     };
-    const parts = { ...this.#parts, client: this.client, onChange };
-    return new MountedServer(name, plan, parts, this.#stopping.get(name));
+    const deps = { ...this.#deps, client: this.client, onChange };
+    return new MountedServer(name, plan, deps, this.#stopping.get(name));
   }
 
   /** A successor waits for its predecessor, so the last promise of a name stands for them all. */
@@ -213,6 +220,6 @@ export class Mounts {
     // Until then the client's lists are still waiting, and will have it all.
     if (this.#isOpen)
       for (const kind of changed) this.client.notify(`notifications/${kind}/list_changed`);
-    this.#parts.onChange();
+    this.#deps.onChange();
   }
 }

@@ -2,16 +2,17 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { commandLevel, covers, type Level } from '../../contract/access.ts';
 import type { ServerState } from '../../contract/control/projects.ts';
+import { realPathOf } from '../../platform/paths.ts';
+import { quote } from '../../platform/shell-quote.ts';
 import type { Access } from '../access/access.ts';
-import { approvalCommand, quote } from '../access/approval-command.ts';
-import { type Caller, scopeOf } from '../access/caller.ts';
-import { realPathOf } from '../access/paths.ts';
-import { type Environment, scrubbed } from '../process/environment.ts';
-import { termsAt } from '../sandbox/bounds.ts';
+import { approvalCommand } from '../access/approval-command.ts';
+import { scopeOf, type Caller } from '../access/caller.ts';
+import { withoutSecrets, type Environment } from '../exec/process/environment.ts';
+import { authorizationAt } from '../exec/sandbox/bounds.ts';
 import type { ManifestEntry } from './manifest/parse-manifest.ts';
-import { type HttpConfig, type StdioConfig, toHttpUrl } from './manifest/server-config.ts';
+import { toHttpUrl, type HttpConfig, type StdioConfig } from './manifest/server-config.ts';
 import { expand, expandValues } from './manifest/variables.ts';
-import type { Destination } from './session/link.ts';
+import type { Destination } from './open-transport.ts';
 import type { TrustStore } from './trust-store.ts';
 
 /** An entry as it applies to a connection. `project` is null for a user-level one. */
@@ -20,20 +21,20 @@ export interface Candidate {
   project: string | null;
 }
 
-export interface Hold {
+export interface Unmounted {
   state: ServerState;
   problem: string | null;
   /** The folder whose level is too low. */
-  lacking?: string;
+  needsCommandLevel?: string;
 }
 
-export interface Launch {
+export interface ServerLaunch {
   destination: Destination;
   /** Changes whenever a running server would have to be started anew. */
   key: string;
 }
 
-export interface Circumstances {
+export interface LaunchContext {
   caller: Caller;
   access: Access;
   environment: Environment;
@@ -42,29 +43,32 @@ export interface Circumstances {
 }
 
 /** Why an entry must not be mounted for anyone, if there is a reason. */
-export function findHold({ entry, project }: Candidate, trust: TrustStore): Hold | undefined {
+export function findUnmountedReason(
+  { entry, project }: Candidate,
+  trust: TrustStore,
+): Unmounted | undefined {
   if (!entry.enabled) return { state: 'off', problem: null };
   if (entry.problem) return { state: 'invalid', problem: entry.problem };
-  const standing = trust.standing(project, entry).trust;
-  if (standing === 'trusted' || project === null) return undefined;
+  const trustStatus = trust.trustStatus(project, entry).trust;
+  if (trustStatus === 'trusted' || project === null) return undefined;
   const why = {
     new: 'The user has not trusted this entry yet.',
     changed: 'The entry changed since the user trusted it.',
     refused: 'The user refused this entry. Do not ask again.',
-  }[standing];
+  }[trustStatus];
   const problem = `${why} They can review it with: deckhand trust ${quote(project)}`;
   return { state: 'untrusted', problem };
 }
 
-/** How to start an entry that `findHold` has passed, or what holds it. Throws on a bad variable. */
-export function planLaunch(candidate: Candidate, circumstances: Circumstances): Launch | Hold {
+/** How to start an entry that `findUnmountedReason` has passed, or what holds it. Throws on a bad variable. */
+export function planLaunch(candidate: Candidate, context: LaunchContext): ServerLaunch | Unmounted {
   const { entry, project } = candidate;
   const { config } = entry;
   if (!config) return { state: 'invalid', problem: entry.problem ?? null };
   const destination =
     config.transport === 'http'
-      ? planAddress(config, circumstances.environment)
-      : planProgram(config, project, circumstances);
+      ? planAddress(config, context.environment)
+      : planProgram(config, project, context);
   if ('state' in destination) return destination;
   const { level, cwd, bounds } = 'program' in destination ? destination.program : {};
   return {
@@ -80,18 +84,21 @@ function planAddress({ url, headers }: HttpConfig, environment: Environment): De
 function planProgram(
   config: StdioConfig,
   project: string | null,
-  { caller, access, environment, sandboxProblem }: Circumstances,
-): Destination | Hold {
-  const levelAt = (place: string): Level | undefined => access.reach(caller).rootAt(place)?.level;
+  { caller, access, environment, sandboxProblem }: LaunchContext,
+): Destination | Unmounted {
+  const levelAt = (filePath: string): Level | undefined =>
+    access.reach(caller).rootAt(filePath)?.level;
   const { workingFolder } = caller;
   // `npx` and `python -m` run what they find in their folder, and user-level servers are unconfined.
   const usual = project || levelAt(workingFolder) === 'full' ? workingFolder : homedir();
   const given = config.cwd && expand(config.cwd, environment);
   const cwd = given ? realPathOf(path.resolve(project ?? homedir(), given)) : usual;
 
-  const lacking = [workingFolder, cwd].find((place) => !covers(levelAt(place), commandLevel));
-  if (project && lacking) {
-    const folder = lacking === workingFolder ? project : lacking;
+  const needsCommandLevel = [workingFolder, cwd].find(
+    (filePath) => !covers(levelAt(filePath), commandLevel),
+  );
+  if (project && needsCommandLevel) {
+    const folder = needsCommandLevel === workingFolder ? project : needsCommandLevel;
     const { client } = caller;
     const command = approvalCommand({
       folder,
@@ -100,16 +107,16 @@ function planProgram(
       client,
     });
     const problem = `It is a command, and ${folder} is not approved for commands. ${sandboxProblem ? `${sandboxProblem} ` : ''}The user can run: ${command}`;
-    return { state: 'blocked', problem, lacking: folder };
+    return { state: 'blocked', problem, needsCommandLevel: folder };
   }
   const chosenVariables = expandValues(config.env, environment);
   return {
     program: {
       caller,
-      ...(project ? termsAt(access, caller, cwd) : { cwd, level: 'full' }),
+      ...(project ? authorizationAt(access, caller, cwd) : { cwd, level: 'full' }),
       program: expand(config.command, environment),
       args: config.args.map((arg) => expand(arg, environment)),
-      environment: { ...scrubbed(environment), ...chosenVariables },
+      environment: { ...withoutSecrets(environment), ...chosenVariables },
       chosenVariables,
     },
   };

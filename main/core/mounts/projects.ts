@@ -1,28 +1,28 @@
 import path from 'node:path';
-import { withHome } from '../../base/with-home.ts';
 import { commandLevel } from '../../contract/access.ts';
-import { type Caller, scopeOf } from '../access/caller.ts';
-import { isInside } from '../access/paths.ts';
+import type { ClientChannel } from '../../mcp/client-channel.ts';
+import { expandHome } from '../../platform/home-path.ts';
+import { isInside } from '../../platform/paths.ts';
+import { scopeOf, type Caller } from '../access/caller.ts';
+import type { HostEvents } from '../access/events.ts';
 import type { Requests } from '../access/requests.ts';
 import type { RootStore } from '../access/root-store.ts';
-import type { Changes } from '../changes.ts';
-import type { ClientLine } from './client-line.ts';
 import { ManifestFile } from './manifest/manifest-file.ts';
-import { type MountParts, Mounts, type Sources } from './mounts.ts';
+import { Mounts, type MountDependencies, type Sources } from './mounts.ts';
 
-const lookEveryMs = 500;
+const manifestPollMs = 500;
 const logNoticeMs = 1000;
 
-export interface ProjectParts extends Omit<MountParts, 'onChange' | 'onLog'> {
+export interface ProjectDependencies extends Omit<MountDependencies, 'onChange' | 'onLog'> {
   stateFolder: string;
-  changes: Changes;
+  events: HostEvents;
   roots: RootStore;
   requests: Requests;
 }
 
 /** Every connection's servers, kept in step with the manifests, the roots and the person's trust. */
 export class Projects {
-  readonly parts: ProjectParts;
+  readonly deps: ProjectDependencies;
   readonly connected = new Set<Mounts>();
   readonly #closing = new Set<Promise<void>>();
   /** By project, and under null the user's. */
@@ -30,36 +30,36 @@ export class Projects {
   #watch: NodeJS.Timeout | undefined;
   #logNotice: NodeJS.Timeout | undefined;
 
-  constructor(parts: ProjectParts) {
-    this.parts = parts;
-    parts.changes.on('pause', () => void this.reconcile());
-    let approved = parts.roots.all.map((root) => root.path);
-    parts.changes.on('roots', () => {
+  constructor(deps: ProjectDependencies) {
+    this.deps = deps;
+    deps.events.on('pause', () => void this.reconcile());
+    let approved = deps.roots.all.map((root) => root.path);
+    deps.events.on('roots', () => {
       const before = approved;
-      approved = parts.roots.all.map((root) => root.path);
+      approved = deps.roots.all.map((root) => root.path);
       this.#forgetRevoked(before, approved);
       void this.reconcile();
     });
   }
 
-  mount(caller: Caller, client: ClientLine): Mounts {
+  mount(caller: Caller, client: ClientChannel): Mounts {
     const sources = scopesOf(caller).map((project) => ({
       project,
       manifest: this.manifestOf(project),
     }));
-    const mounts = this.mountApart(caller, client, sources);
+    const mounts = this.mountUnlisted(caller, client, sources);
     this.connected.add(mounts);
     void mounts.opened.then(() => this.#askForLevel(mounts));
     // File events miss a folder that does not exist yet, a symlink's target and network drives.
-    this.#watch ??= setInterval(() => this.#look(), lookEveryMs).unref();
+    this.#watch ??= setInterval(() => this.#look(), manifestPollMs).unref();
     return mounts;
   }
 
   /** Servers that nobody but the caller knows of, or keeps in step. */
-  mountApart(caller: Caller, client: ClientLine, sources: Sources): Mounts {
+  mountUnlisted(caller: Caller, client: ClientChannel, sources: Sources): Mounts {
     return new Mounts(caller, client, sources, {
-      ...this.parts,
-      onChange: () => this.parts.changes.emit('projects'),
+      ...this.deps,
+      onChange: () => this.deps.events.emit('projects'),
       onLog: () => this.#noticeLog(),
     });
   }
@@ -72,15 +72,15 @@ export class Projects {
     }
     const closing = mounts.close().finally(() => this.#closing.delete(closing));
     this.#closing.add(closing);
-    this.parts.changes.emit('projects');
+    this.deps.events.emit('projects');
   }
 
   /** As it is on the disk now. */
   manifestOf(project: string | null): ManifestFile {
-    const { stateFolder, preferences } = this.parts;
+    const { stateFolder, preferences } = this.deps;
     const locate = (): string =>
       project
-        ? path.resolve(project, withHome(preferences.values.configPath))
+        ? path.resolve(project, expandHome(preferences.values.configPath))
         : path.join(stateFolder, 'mcp.json');
     const known = this.#manifests.get(project);
     if (known?.refresh()) void this.reconcile({ mayAsk: true });
@@ -91,7 +91,7 @@ export class Projects {
 
   /** `mayAsk`: a level that is lacking is asked for. Not so just after the person lowered it. */
   async reconcile({ mayAsk = false } = {}): Promise<void> {
-    this.parts.changes.emit('projects');
+    this.deps.events.emit('projects');
     await Promise.all(Array.from(this.connected, (mounts) => mounts.reconcile()));
     if (mayAsk) for (const mounts of this.connected) void this.#askForLevel(mounts);
   }
@@ -109,33 +109,34 @@ export class Projects {
 
   /** Only for the project itself: a manifest does not get to ask for other folders. */
   async #askForLevel(mounts: Mounts): Promise<void> {
-    if (mounts.lacking.length === 0) return;
-    const { access, roots, requests, launcher } = this.parts;
+    if (mounts.needsCommandLevel.length === 0) return;
+    const { access, roots, requests, launcher } = this.deps;
     const level = await launcher.sandbox.levelToAsk();
     // Its servers' problems now have to say why there is no sandbox.
     if (level !== commandLevel) await mounts.reconcile();
     const { caller } = mounts;
     const { project: folder, workingFolder, namedFolders, client } = caller;
-    if (!folder || !this.connected.has(mounts) || !mounts.lacking.includes(folder)) return;
+    if (!folder || !this.connected.has(mounts) || !mounts.needsCommandLevel.includes(folder))
+      return;
     if (namedFolders.length > 0 && !namedFolders.some((named) => isInside(named, folder))) return;
-    const wish = { folder, level, scope: scopeOf(caller), client };
-    if (roots.isRefused(wish)) return;
-    void requests.raise(wish, () => access.holds(caller, workingFolder, commandLevel));
+    const request = { folder, level, scope: scopeOf(caller), client };
+    if (roots.isRefused(request)) return;
+    void requests.raise(request, () => access.hasLevel(caller, workingFolder, commandLevel));
   }
 
   /** An HTTP server needs no level, so only losing its trust makes a revocation end it. */
   #forgetRevoked(before: string[], after: string[]): void {
-    const { trust } = this.parts;
+    const { trust } = this.deps;
     for (const project of trust.projects()) {
-      const holds = (root: string): boolean => isInside(root, project);
-      if (before.some(holds) && !after.some(holds)) trust.forgetAddresses(project);
+      const hasLevel = (root: string): boolean => isInside(root, project);
+      if (before.some(hasLevel) && !after.some(hasLevel)) trust.forgetAddresses(project);
     }
   }
 
   #noticeLog(): void {
     this.#logNotice ??= setTimeout(() => {
       this.#logNotice = undefined;
-      this.parts.changes.emit('projects');
+      this.deps.events.emit('projects');
     }, logNoticeMs).unref();
   }
 }

@@ -1,9 +1,8 @@
+import type { ListKind } from '../../mcp/client/listings.ts';
+import { rpcCodes, textField, type Params, type Reply } from '../../mcp/json-rpc.ts';
 import { gather } from './catalog.ts';
 import type { MountedServer } from './mounted-server.ts';
 import type { Mounts } from './mounts.ts';
-import type { ListKind } from './session/listings.ts';
-import type { Params, Reply } from './session/peer.ts';
-import { textField } from './text-field.ts';
 
 /** Finds the server behind a resource. */
 export class ResourceRouter {
@@ -55,7 +54,11 @@ export class ResourceRouter {
       if (method === 'resources/unsubscribe') server.traffic.subscriptions.delete(uri);
       return reply;
     }
-    return refusal ?? { error: { code: -32002, message: 'No mounted server has that resource.' } };
+    return (
+      refusal ?? {
+        error: { code: rpcCodes.resourceNotFound, message: 'No mounted server has that resource.' },
+      }
+    );
   }
 }
 

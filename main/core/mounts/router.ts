@@ -1,14 +1,9 @@
+import { rpcCodes, textField, type Params, type Reply } from '../../mcp/json-rpc.ts';
 import { gather, listingsOf, type Route } from './catalog.ts';
 import type { MountedServer } from './mounted-server.ts';
 import type { Mounts } from './mounts.ts';
 import { namePrompts } from './names.ts';
 import { ResourceRouter } from './resource-router.ts';
-import type { Params, Reply } from './session/peer.ts';
-import { textField } from './text-field.ts';
-
-export function isRouted(method: string): boolean {
-  return /^(prompts|resources|completion|logging|tasks)\//.test(method);
-}
 
 /** Takes each of a client's requests to the server that it is meant for, and the reply back. */
 export class Router {
@@ -62,7 +57,7 @@ export class Router {
       case 'tasks/cancel':
         return ask(this.#tasks.get(params['taskId']));
       default:
-        return { error: { code: -32601, message: 'Method not found' } };
+        return { error: { code: rpcCodes.methodNotFound, message: 'Method not found' } };
     }
   }
 
@@ -82,5 +77,7 @@ export class Router {
 }
 
 function unknown(method: string): Reply {
-  return { error: { code: -32602, message: `No mounted server has what ${method} names.` } };
+  return {
+    error: { code: rpcCodes.invalidParams, message: `No mounted server has what ${method} names.` },
+  };
 }

@@ -1,6 +1,7 @@
-import type { ClientLine } from './client-line.ts';
-import type { Params, PeerHandlers, Reply } from './session/peer.ts';
-import type { Session } from './session/session.ts';
+import type { ClientChannel } from '../../mcp/client-channel.ts';
+import type { Session } from '../../mcp/client/session.ts';
+import type { Params, Reply } from '../../mcp/json-rpc.ts';
+import type { PeerHandlers } from '../../mcp/peer.ts';
 
 /** What a server says unasked, and what the client asked of it for as long as it is mounted. */
 export class ServerTraffic {
@@ -8,9 +9,9 @@ export class ServerTraffic {
   readonly progressTokens = new Set<unknown>();
   readonly subscriptions = new Set<string>();
   readonly handlers: Omit<PeerHandlers, 'send'>;
-  readonly #client: ClientLine;
+  readonly #client: ClientChannel;
 
-  constructor(client: ClientLine, onToolsChanged: () => void) {
+  constructor(client: ClientChannel, onToolsChanged: () => void) {
     this.#client = client;
     this.handlers = {
       onRequest: (method, params, signal) => this.#ask(method, params, signal),

@@ -1,26 +1,26 @@
 import { homedir } from 'node:os';
-import { realPathOf } from '../access/paths.ts';
-import { Failure, toFailure } from '../failure.ts';
-import type { PathLocks } from '../files/path-locks.ts';
-import { waitAtMost } from '../wait.ts';
-import type { ClientLine } from './client-line.ts';
+import type { ClientChannel } from '../../mcp/client-channel.ts';
+import { waitAtMost } from '../../platform/async.ts';
+import { Failure, toFailure } from '../../platform/errors.ts';
+import { realPathOf } from '../../platform/paths.ts';
+import type { PathLocks } from '../disk/path-locks.ts';
 import { rewriteManifest } from './manifest/rewrite-manifest.ts';
-import { comebackLimitMs } from './mounted-server.ts';
+import { restartTimeoutMs } from './mounted-server.ts';
 import type { Mounts } from './mounts.ts';
-import { type Candidate, findHold } from './plan-server.ts';
+import { findUnmountedReason, type Candidate } from './plan-server.ts';
 import type { Projects } from './projects.ts';
 
-const lastWordsChars = 600;
+const stderrTailChars = 600;
 
-interface Switch {
+interface SwitchRequest {
   project: string | null;
   name: string;
   enabled: boolean;
 }
 
 /** Stands in for a client when none is connected. */
-const nobody: ClientLine = {
-  hello: {
+const noClient: ClientChannel = {
+  initializeParams: {
     protocolVersion: '2025-06-18',
     capabilities: {},
     clientInfo: { name: 'deckhand', version: '1' },
@@ -30,8 +30,12 @@ const nobody: ClientLine = {
 };
 
 /** A manifest never says that a server is on which could not be mounted. */
-export function switchEntry(projects: Projects, locks: PathLocks, wish: Switch): Promise<void> {
-  const { project, name, enabled } = wish;
+export function switchEntry(
+  projects: Projects,
+  locks: PathLocks,
+  request: SwitchRequest,
+): Promise<void> {
+  const { project, name, enabled } = request;
   const { path: manifest } = projects.manifestOf(project);
   const file = realPathOf(manifest);
   const reload = async (): Promise<void> => {
@@ -42,10 +46,10 @@ export function switchEntry(projects: Projects, locks: PathLocks, wish: Switch):
     const entry = projects.manifestOf(project).entry(name);
     if (entry.enabled === enabled) return;
     const candidate = { project, entry: { ...entry, enabled } };
-    const problem = findHold(candidate, projects.parts.trust)?.problem;
+    const problem = findUnmountedReason(candidate, projects.deps.trust)?.problem;
     if (problem) throw stillOff(name, problem);
 
-    const restore = await rewriteManifest(manifest, wish, projects.parts.stateFolder);
+    const restore = await rewriteManifest(manifest, request, projects.deps.stateFolder);
     await reload();
     const cause = enabled ? await findMountFailure(projects, candidate) : undefined;
     if (cause === undefined) return;
@@ -83,7 +87,7 @@ async function findMountFailure(
     project: project ?? undefined,
     namedFolders: [],
   };
-  const trial = projects.mountApart(caller, nobody, [
+  const trial = projects.mountUnlisted(caller, noClient, [
     { project, manifest: { entries: [entry], error: null } },
   ]);
   try {
@@ -97,10 +101,10 @@ async function findMountFailure(
 async function outcomeIn(mounts: Mounts, name: string): Promise<string | undefined> {
   const status = mounts.slot(name)?.status;
   if (!status || !('tried' in status)) return status?.problem ?? 'Its entry changed meanwhile.';
-  if (await waitAtMost(status.tried, comebackLimitMs)) return undefined;
+  if (await waitAtMost(status.tried, restartTimeoutMs)) return undefined;
   const why = status.problem ?? 'It did not start in time.';
   const said = status.log.text.replaceAll(/^\[deckhand] .*\n/gm, '').trim();
-  return said ? `${why} It said: ${said.slice(-lastWordsChars)}` : why;
+  return said ? `${why} It said: ${said.slice(-stderrTailChars)}` : why;
 }
 
 function stillOff(name: string, cause: string): Failure {

@@ -1,7 +1,7 @@
-import { toFailure } from '../failure.ts';
+import type { Listing } from '../../mcp/client/listings.ts';
+import type { Session } from '../../mcp/client/session.ts';
+import { toFailure } from '../../platform/errors.ts';
 import type { ServerLog } from './server-log.ts';
-import type { Listing } from './session/listings.ts';
-import type { Session } from './session/session.ts';
 
 /** One server's tools, kept up to date. They stay listed while it restarts. */
 export class ToolList {

@@ -5,7 +5,7 @@ import type { ManifestEntry } from './manifest/parse-manifest.ts';
 
 export type Verdict = 'trusted' | 'refused';
 
-export interface Standing {
+export interface TrustStatus {
   trust: TrustState;
   /** The definition that was trusted, if it is not the present one. */
   trustedBefore?: string | undefined;
@@ -26,7 +26,7 @@ export class TrustStore {
   }
 
   /** A worktree's own answer comes before its repository's. Only the person writes user entries. */
-  standing(project: string | null, entry: ManifestEntry): Standing {
+  trustStatus(project: string | null, entry: ManifestEntry): TrustStatus {
     if (project === null) return { trust: 'trusted' };
     const select = this.#database.sql<TrustRow>(
       'SELECT * FROM trust WHERE project = ? AND name = ?',

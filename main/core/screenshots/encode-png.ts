@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { Failure } from '../failure.ts';
-import { startOwnScript } from '../process/start-own-script.ts';
+import { Failure } from '../../platform/errors.ts';
+import { startOwnScript } from '../exec/process/start-own-script.ts';
 import type { Bitmap } from './stitch.ts';
 
 /** In a process of its own: Electron's encoder holds the host for seconds on a large screen. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { isFolder } from '../access/paths.ts';
+import { isFolder } from '../../platform/paths.ts';
 
 /** Holds the screenshots for which no path was named. */
 export class ScreenshotFolder {

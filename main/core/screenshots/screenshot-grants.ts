@@ -1,22 +1,22 @@
 import type { ScreenshotAccess } from '../../contract/control/commands.ts';
-import type { Changes } from '../changes.ts';
-import { Failure } from '../failure.ts';
+import { waitAtMost } from '../../platform/async.ts';
+import { Failure } from '../../platform/errors.ts';
+import { hourMs } from '../../platform/units.ts';
+import type { HostEvents } from '../access/events.ts';
 import type { Database } from '../store/database.ts';
-import { hourMs } from '../units.ts';
-import { waitAtMost } from '../wait.ts';
 
-const answerLimitMs = 20_000;
+const answerTimeoutMs = 20_000;
 const maxRequests = 5;
 
 /** Which clients may see the screen. A request outlasts its call, so a late answer still counts. */
 export class ScreenshotGrants {
   readonly #database: Database;
-  readonly #changes: Changes;
+  readonly #events: HostEvents;
   readonly #requests = new Map<string, PromiseWithResolvers<void> & { expiry: NodeJS.Timeout }>();
 
-  constructor(database: Database, changes: Changes) {
+  constructor(database: Database, events: HostEvents) {
     this.#database = database;
-    this.#changes = changes;
+    this.#events = events;
   }
 
   list(): ScreenshotAccess[] {
@@ -33,10 +33,10 @@ export class ScreenshotGrants {
     if (!this.#stateOf(client) && this.#requests.size < maxRequests) {
       const expiry = setTimeout(() => this.#closeRequest(client), hourMs).unref();
       this.#requests.set(client, { ...Promise.withResolvers(), expiry });
-      this.#changes.emit('requests');
+      this.#events.emit('requests');
     }
     const request = this.#requests.get(client);
-    if (request) await waitAtMost(request.promise, answerLimitMs, signal);
+    if (request) await waitAtMost(request.promise, answerTimeoutMs, signal);
     this.confirm(client);
   }
 
@@ -70,6 +70,6 @@ export class ScreenshotGrants {
     this.#requests.delete(client);
     clearTimeout(request?.expiry);
     request?.resolve();
-    this.#changes.emit('requests');
+    this.#events.emit('requests');
   }
 }

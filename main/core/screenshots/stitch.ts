@@ -6,7 +6,7 @@ export interface Bitmap {
   pixels: Buffer;
 }
 
-/** Lays bitmaps out on one that just holds them all. Their places may be negative. */
+/** Combines bitmaps into the smallest one that holds them all. Positions may be negative. */
 export function stitch(tiles: (Bitmap & { x: number; y: number })[]): Bitmap {
   const left = Math.min(...tiles.map(({ x }) => x));
   const top = Math.min(...tiles.map(({ y }) => y));

@@ -1,14 +1,14 @@
 import path from 'node:path';
-import type { Switch } from '../../contract/control/setup.ts';
-import { realPathOf } from '../access/paths.ts';
-import { Failure } from '../failure.ts';
-import { type Computer, localAppDataFolder, pathFolders, programOnPath } from './computer.ts';
+import type { ToggleState } from '../../contract/control/setup.ts';
+import { Failure } from '../../platform/errors.ts';
+import { realPathOf } from '../../platform/paths.ts';
+import { localAppDataFolder, pathFolders, programOnPath, type Computer } from './computer.ts';
 import {
-  type Command,
-  type Installation,
+  assertPermanentInstall,
   ownCommand,
   ownScript,
-  refuseFleeting,
+  type Command,
+  type Installation,
 } from './own-command.ts';
 import { OwnFile, signature } from './own-file.ts';
 
@@ -28,26 +28,26 @@ export class CommandOnPath {
     );
   }
 
-  async get(): Promise<Switch> {
-    const { place } = this.#file;
+  async get(): Promise<ToggleState> {
+    const { filePath } = this.#file;
     const { owner, text } = await this.#file.read();
     const first = programOnPath(this.#computer, 'deckhand');
     if (owner !== 'deckhand' && first && isOwnProgram(first, this.#computer, this.#installation)) {
       const note = `${first} runs this Deckhand already.`;
-      return { isOn: true, isAvailable: false, place: first, note };
+      return { isOn: true, isAvailable: false, filePath: first, note };
     }
     if (owner === 'other')
-      return { isOn: false, isAvailable: false, place, note: this.#file.inTheWay };
-    if (owner === 'nobody') return { isOn: false, isAvailable: true, place, note: null };
+      return { isOn: false, isAvailable: false, filePath, note: this.#file.inTheWay };
+    if (owner === 'nobody') return { isOn: false, isAvailable: true, filePath, note: null };
     if (!text.includes(this.#mark())) {
-      const note = `${place} runs another copy of Deckhand. Switch this on to run this one.`;
-      return { isOn: false, isAvailable: true, place, note };
+      const note = `${filePath} runs another copy of Deckhand. Switch this on to run this one.`;
+      return { isOn: false, isAvailable: true, filePath, note };
     }
-    return { isOn: true, isAvailable: true, place, note: this.#whyNotFound(first) };
+    return { isOn: true, isAvailable: true, filePath, note: this.#whyNotFound(first) };
   }
 
-  async set(isOn: boolean): Promise<Switch> {
-    if (isOn) refuseFleeting(this.#installation);
+  async set(isOn: boolean): Promise<ToggleState> {
+    if (isOn) assertPermanentInstall(this.#installation);
     const { isAvailable, note } = await this.get();
     if (!isAvailable) throw new Failure('exists', note ?? '');
     const script = this.#computer.platform === 'win32' ? batchScript : shellScript;
@@ -56,7 +56,7 @@ export class CommandOnPath {
     return this.get();
   }
 
-  /** The word of the script that tells this copy from others, whichever runtime runs it. */
+  /** The part of the script that identifies this installation, on Node or Electron. */
   #mark(): string {
     const { program, args } = ownCommand(this.#computer, this.#installation);
     const word = args.find((each) => each === ownScript(this.#installation)) ?? program;
@@ -64,11 +64,11 @@ export class CommandOnPath {
   }
 
   #whyNotFound(first: string | undefined): string | null {
-    const { place } = this.#file;
-    const folder = path.dirname(place);
+    const { filePath } = this.#file;
+    const folder = path.dirname(filePath);
     if (!pathFolders(this.#computer).includes(folder))
       return `If a new terminal does not find the command, add ${folder} to your PATH.`;
-    return first && realPathOf(first) !== realPathOf(place)
+    return first && realPathOf(first) !== realPathOf(filePath)
       ? `${first} comes before it on PATH.`
       : null;
   }

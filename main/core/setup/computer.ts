@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { findProgram } from '../process/find-program.ts';
-import { readLoginEnvironment } from '../process/login-environment.ts';
+import { findProgram } from '../exec/process/find-program.ts';
+import { readLoginEnvironment } from '../exec/process/login-environment.ts';
 
 /** What set-up needs to know about the computer and the person's session on it. */
 export interface Computer {

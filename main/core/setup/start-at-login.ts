@@ -1,9 +1,9 @@
 import path from 'node:path';
-import type { Switch } from '../../contract/control/setup.ts';
-import { ownAppImage } from '../../base/app-image.ts';
-import { Failure } from '../failure.ts';
-import { type Computer, xdgConfigFolder } from './computer.ts';
-import { type Installation, refuseFleeting, stateVariables } from './own-command.ts';
+import type { ToggleState } from '../../contract/control/setup.ts';
+import { ownAppImage } from '../../platform/app-image.ts';
+import { Failure } from '../../platform/errors.ts';
+import { xdgConfigFolder, type Computer } from './computer.ts';
+import { assertPermanentInstall, stateVariables, type Installation } from './own-command.ts';
 import { OwnFile, signature } from './own-file.ts';
 
 export interface AppLaunch {
@@ -18,11 +18,11 @@ export interface LoginItem {
 }
 
 export interface StartAtLogin {
-  get(): Promise<Switch>;
-  set(isOn: boolean): Promise<Switch>;
+  get(): Promise<ToggleState>;
+  set(isOn: boolean): Promise<ToggleState>;
 }
 
-interface LoginParts {
+interface LoginDependencies {
   computer: Computer;
   installation: Installation;
   /** How to start the desktop app, if there is one here. */
@@ -30,7 +30,12 @@ interface LoginParts {
   loginItem: LoginItem | undefined;
 }
 
-export function startAtLogin({ computer, installation, app, loginItem }: LoginParts): StartAtLogin {
+export function startAtLogin({
+  computer,
+  installation,
+  app,
+  loginItem,
+}: LoginDependencies): StartAtLogin {
   if (!app)
     return unavailable('There is no desktop here. Clients start Deckhand when they need it.');
   const launch = {
@@ -48,16 +53,16 @@ export function startAtLogin({ computer, installation, app, loginItem }: LoginPa
     );
   if (computer.platform === 'darwin' && app.args.length > 0)
     return unavailable('On macOS only the packaged app can be a login item.');
-  const get = async (): Promise<Switch> => ({
+  const get = async (): Promise<ToggleState> => ({
     isOn: loginItem.isOn(launch),
     isAvailable: true,
-    place: null,
+    filePath: null,
     note: null,
   });
   return {
     get,
     async set(isOn) {
-      if (isOn) refuseFleeting(installation);
+      if (isOn) assertPermanentInstall(installation);
       loginItem.set(launch, isOn);
       return get();
     },
@@ -66,7 +71,7 @@ export function startAtLogin({ computer, installation, app, loginItem }: LoginPa
 
 function unavailable(note: string): StartAtLogin {
   return {
-    get: async () => ({ isOn: false, isAvailable: false, place: null, note }),
+    get: async () => ({ isOn: false, isAvailable: false, filePath: null, note }),
     set: () => Promise.reject(new Failure('unsupported', note)),
   };
 }
@@ -83,20 +88,21 @@ function autostartFile(
   const exec = `Exec=${words.map(execWord).join(' ')}\n`;
   const entry = `# ${signature}\n[Desktop Entry]\nType=Application\nName=Deckhand\n${exec}Terminal=false\n`;
 
-  async function get(): Promise<Switch> {
+  async function get(): Promise<ToggleState> {
     const { owner, text } = await file.read();
-    const { place } = file;
-    if (owner === 'other') return { isOn: false, isAvailable: false, place, note: file.inTheWay };
+    const { filePath } = file;
+    if (owner === 'other')
+      return { isOn: false, isAvailable: false, filePath, note: file.inTheWay };
     // A desktop's own settings switch an entry off with one of these lines.
     const isHidden = /^(Hidden\s*=\s*true|X-GNOME-Autostart-enabled\s*=\s*false)/m.test(text);
     const isOtherCopy = owner === 'deckhand' && !text.includes(exec);
     const note = isOtherCopy ? 'Another copy of Deckhand is set to start at login.' : null;
-    return { isOn: text.includes(exec) && !isHidden, isAvailable: true, place, note };
+    return { isOn: text.includes(exec) && !isHidden, isAvailable: true, filePath, note };
   }
   return {
     get,
     async set(isOn) {
-      if (isOn) refuseFleeting(installation);
+      if (isOn) assertPermanentInstall(installation);
       await file.write(isOn ? entry : undefined, 0o644);
       return get();
     },

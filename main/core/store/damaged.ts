@@ -9,7 +9,7 @@ import {
 import path from 'node:path';
 
 /** Moves damaged files out of use, with a note of the cause. Nothing is deleted. */
-export function setAside(stateFolder: string, names: string[], cause: string): void {
+export function quarantine(stateFolder: string, names: string[], cause: string): void {
   const folder = mkdtempSync(path.join(stateFolder, 'damaged-'));
   writeFileSync(path.join(folder, 'cause.txt'), cause);
   for (const name of names) {

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { levels } from '../../contract/access.ts';
-import { errorCode, Failure } from '../failure.ts';
-import { setAside } from './damaged.ts';
-import { migrations } from './migrations.ts';
+import { errorCode, Failure } from '../../platform/errors.ts';
+import { quarantine } from './damaged.ts';
+import { migrations } from './migrations/all.ts';
 
 const fileName = 'deckhand.db';
 export const undoFolderName = 'undo';
@@ -21,7 +21,7 @@ export class Database {
     } catch (error) {
       if (!/^SQLITE_(CORRUPT|NOTADB)/.test(errorCode(error) ?? '')) throw error;
       const cause = `The database was damaged (${(error as Error).message}), so every folder must be approved again.`;
-      setAside(
+      quarantine(
         stateFolder,
         [`${fileName}-wal`, `${fileName}-shm`, undoFolderName, fileName],
         cause,

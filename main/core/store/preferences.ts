@@ -1,15 +1,13 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type Conf from 'conf';
-import type { Options } from 'conf';
-import { type Preferences, preferencesSchema } from '../../contract/preferences.ts';
-import { secretTest } from '../access/protected-paths.ts';
-import { Failure, toFailure } from '../failure.ts';
-import { openConfigText, readConfigFile, replaceConfigFile } from '../files/config-file.ts';
+import type { default as Conf, Options } from 'conf';
+import { preferencesSchema, type Preferences } from '../../contract/preferences.ts';
+import { Failure, toFailure } from '../../platform/errors.ts';
+import { validate } from '../../platform/validate.ts';
 import { setJsoncProperty } from '../text/edit-jsonc.ts';
 import { parseJsonc } from '../text/jsonc.ts';
-import { validate } from '../validate.ts';
-import { setAside } from './damaged.ts';
+import { secretTest } from '../text/secret-patterns.ts';
+import { quarantine } from './damaged.ts';
 
 type Stored = Record<string, unknown>;
 
@@ -17,30 +15,39 @@ type Stored = Record<string, unknown>;
 export type OpenPreferenceFile = (name: string, options: Options<Stored>) => Conf;
 
 const fileName = 'preferences.json';
-const fileMode = 0o600;
+const emptyFile = '{}\n';
 
 export class PreferenceStore {
   readonly file: string;
+  readonly #store: Conf;
   #values: Preferences;
-  #lastSave: Promise<unknown> = Promise.resolve();
+  /** The file as the library last read it, which it does before each write. */
+  #text = emptyFile;
 
   /** `onDamage` runs before the file is moved, so that a crash cannot lose the fact. */
   constructor(stateFolder: string, open: OpenPreferenceFile, onDamage: (cause: string) => void) {
     this.file = path.join(stateFolder, fileName);
-    const options = {
+    const options: Options<Stored> = {
       cwd: stateFolder,
-      configFileMode: fileMode,
+      configFileMode: 0o600,
       clearInvalidConfig: false,
-      deserialize: parseStored,
+      deserialize: (text) => {
+        const stored = parseJsonc((this.#text = text));
+        check(stored);
+        return stored as Stored;
+      },
+      serialize: (stored) => withValues(this.#text, stored),
     };
     try {
-      this.#values = check(open('preferences', options).store);
+      this.#store = open('preferences', options);
+      this.#values = check(this.#store.store);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       const cause = `${fileName} could not be read: ${error.message}`;
       onDamage(cause);
-      setAside(stateFolder, [fileName], cause);
-      this.#values = preferencesSchema.parse({});
+      quarantine(stateFolder, [fileName], cause);
+      this.#store = open('preferences', options);
+      this.#values = check({});
     }
   }
 
@@ -50,41 +57,27 @@ export class PreferenceStore {
   }
 
   /** Saves the given ones. Whatever else the person has written in the file stays, and applies. */
-  set(given: Partial<Preferences>): Promise<void> {
-    const saved = this.#lastSave.then(() => this.#save(given));
-    this.#lastSave = saved.catch(() => undefined);
-    return saved;
-  }
-
-  /** Edits the text, because the library would write the file anew, without its comments. */
-  async #save(given: Stored): Promise<void> {
+  set(given: Partial<Preferences>): void {
     check(given);
-    const file = await readConfigFile(this.file);
-    const { text, encode } = openConfigText(file);
-    let edited = file.entry.kind === 'file' ? text : '{}\n';
-    let values: Preferences;
-    let bytes: Buffer;
+    this.#text = emptyFile;
     try {
-      const stored = parseJsonc(edited) as Stored | null;
-      for (const [key, value] of Object.entries(given)) {
-        if (value !== undefined && !isDeepStrictEqual(stored?.[key], value))
-          edited = setJsoncProperty(edited, [key], value);
-      }
-      values = check(parseJsonc(edited));
-      bytes = encode(edited);
+      this.#store.set(given);
+      this.#values = check(this.#store.store);
     } catch (error) {
       const { code, message } = toFailure(error);
       throw new Failure(code, `${this.file} is left as it is: ${message}`);
     }
-    await replaceConfigFile(file, bytes, fileMode);
-    this.#values = values;
   }
 }
 
-function parseStored(text: string): Stored {
-  const stored = parseJsonc(text);
-  check(stored);
-  return stored as Stored;
+/** Edits the text in place, so that its comments and layout stay. */
+function withValues(text: string, values: Stored): string {
+  if (text.includes('\uFFFD'))
+    throw new Failure('encoding', 'it is not valid UTF-8, so an edit would damage it.');
+  const stored = parseJsonc(text) as Stored;
+  return Object.entries(values)
+    .filter(([key, value]) => !isDeepStrictEqual(stored[key], value))
+    .reduce((edited, [key, value]) => setJsoncProperty(edited, [key], value), text);
 }
 
 function check(stored: unknown): Preferences {

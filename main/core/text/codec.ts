@@ -1,37 +1,37 @@
 import { decode, encode, encodingExists, getDecoder } from 'iconv-lite';
-import { Failure } from '../failure.ts';
+import { Failure } from '../../platform/errors.ts';
 
-const marks = [
-  { encoding: 'utf8', mark: Buffer.from([0xef, 0xbb, 0xbf]) },
-  { encoding: 'utf16le', mark: Buffer.from([0xff, 0xfe]) },
-  { encoding: 'utf16be', mark: Buffer.from([0xfe, 0xff]) },
+const boms = [
+  { encoding: 'utf8', bom: Buffer.from([0xef, 0xbb, 0xbf]) },
+  { encoding: 'utf16le', bom: Buffer.from([0xff, 0xfe]) },
+  { encoding: 'utf16be', bom: Buffer.from([0xfe, 0xff]) },
 ];
-const noMark = Buffer.alloc(0);
+const noBom = Buffer.alloc(0);
 
 /** A byte order mark decides; without one the caller does, and the default is UTF-8. */
-export function codecFor(start: Buffer = noMark, encoding?: string): Codec {
+export function codecFor(start: Buffer = noBom, encoding?: string): Codec {
   if (encoding !== undefined && !encodingExists(encoding)) {
     const text = `"${String(encoding)}" is not a known encoding. Try utf8, utf16le, latin1, gbk or shift_jis.`;
     throw new Failure('invalid_arguments', text);
   }
-  const marked = marks.find(({ mark }) => mark.every((byte, index) => start[index] === byte));
-  return marked ? new Codec(marked.encoding, marked.mark) : new Codec(encoding ?? 'utf8', noMark);
+  const found = boms.find(({ bom }) => bom.every((byte, index) => start[index] === byte));
+  return found ? new Codec(found.encoding, found.bom) : new Codec(encoding ?? 'utf8', noBom);
 }
 
 /** Turns one file's bytes into text and back. The text never has the byte order mark. */
 export class Codec {
   readonly isUtf8: boolean;
   readonly encoding: string;
-  readonly #mark: Buffer;
+  readonly #bom: Buffer;
 
-  constructor(encoding: string, mark: Buffer) {
+  constructor(encoding: string, bom: Buffer) {
     this.isUtf8 = /^utf-?8$/i.test(encoding);
     this.encoding = encoding;
-    this.#mark = mark;
+    this.#bom = bom;
   }
 
-  get hasMark(): boolean {
-    return this.#mark.length > 0;
+  get hasBom(): boolean {
+    return this.#bom.length > 0;
   }
 
   /** For reading: what cannot be decoded becomes U+FFFD. */
@@ -39,12 +39,12 @@ export class Codec {
     return getDecoder(this.encoding);
   }
 
-  withoutMark(bytes: Buffer): Buffer {
-    return bytes.subarray(this.#mark.length);
+  withoutBom(bytes: Buffer): Buffer {
+    return bytes.subarray(this.#bom.length);
   }
 
-  withMark(body: Buffer): Buffer {
-    return this.hasMark ? Buffer.concat([this.#mark, body]) : body;
+  withBom(body: Buffer): Buffer {
+    return this.hasBom ? Buffer.concat([this.#bom, body]) : body;
   }
 
   /** A whole file's bytes. Throws rather than lose a character. */
@@ -53,7 +53,7 @@ export class Codec {
     if (this.isUtf8 ? !text.isWellFormed() : this.decode(body) !== text) {
       throw new Failure('encoding', `The text has characters that ${this.encoding} cannot hold.`);
     }
-    return this.withMark(body);
+    return this.withBom(body);
   }
 
   encodeLossily(text: string): Buffer {

@@ -1,6 +1,5 @@
-import { clipAround } from './clip.ts';
+import { clipAround, countNewlines } from '../../platform/strings.ts';
 import type { EditableText } from './editable-text.ts';
-import { countNewlines } from './newlines.ts';
 
 const maxLinesNamed = 5;
 const maxProbeLength = 200;
@@ -8,7 +7,7 @@ const minProbeLength = 4;
 
 /** Says how often a pattern occurs and where, or which line comes nearest, so one retry is enough. */
 export function describeMiss(
-  { text, read }: Pick<EditableText, 'text' | 'read'>,
+  { text, toUnicode }: Pick<EditableText, 'text' | 'toUnicode'>,
   pattern: string,
   matches: number[],
   expected: number | 'all',
@@ -25,7 +24,7 @@ export function describeMiss(
   if (nearest === undefined) return 'The text occurs 0 times, and no line is like it.';
   const start = text.slice(0, nearest).lastIndexOf('\n') + 1;
   const end = text.indexOf('\n', nearest);
-  const line = read(
+  const line = toUnicode(
     text.slice(
       Math.max(start, nearest - 1000),
       Math.min(end === -1 ? Infinity : end, nearest + 1000),

@@ -1,5 +1,5 @@
 import { createScanner, type Node } from 'jsonc-parser';
-import { Failure } from '../failure.ts';
+import { Failure } from '../../platform/errors.ts';
 import { parseJsoncTree } from './jsonc.ts';
 
 /** Between two tokens of a valid document there is nothing but these and white space. */

@@ -1,5 +1,5 @@
-import { type Node, parse, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { Failure } from '../failure.ts';
+import { parse, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
+import { Failure } from '../../platform/errors.ts';
 
 const options = { allowTrailingComma: true };
 

@@ -1,5 +1,5 @@
-import { Pacer } from '../pacer.ts';
-import { mebibyte } from '../units.ts';
+import { TimeSlice } from '../../platform/async.ts';
+import { mebibyte } from '../../platform/units.ts';
 
 /**
  * Lets text given with LF be found in, and put into, a file with CRLF or mixed endings.
@@ -25,12 +25,12 @@ export class LineEndings {
   async searchable(): Promise<string> {
     const text = this.#text;
     if (this.#nextPair === -1) return text;
-    const pacer = new Pacer();
+    const timeSlice = new TimeSlice();
     const pieces: string[] = [];
     for (let start = 0, end; start < text.length; start = end) {
       end = text.indexOf('\n', start + mebibyte) + 1 || text.length;
       pieces.push(text.slice(start, end).split('\r\n').join('\n'));
-      await pacer.breathe();
+      await timeSlice.yieldIfDue();
     }
     return pieces.join('');
   }

@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Failure } from '../failure.ts';
-import { maxChangeBytes, refuseOver } from '../files/entry.ts';
-import { Pacer } from '../pacer.ts';
-import { mebibyte } from '../units.ts';
+import { TimeSlice } from '../../platform/async.ts';
+import { Failure } from '../../platform/errors.ts';
+import { mebibyte } from '../../platform/units.ts';
+import { assertSizeWithin, maxChangeBytes } from '../disk/entry.ts';
 import { describeMiss } from './describe-miss.ts';
 import type { EditableText } from './editable-text.ts';
 import { LineEndings } from './line-endings.ts';
 
-const matchesPerBreath = 4096;
+const matchesPerSlice = 4096;
 const longestCharacter = 4;
 // A byte that is not UTF-8 is most likely a letter.
 const endsInWord = /[\p{L}\p{N}\p{M}_$\uFFFD]$/u;
@@ -26,42 +26,42 @@ export interface Replacement {
 /** Replaces literal text and leaves every other character as it is. */
 export async function replaceText(
   editable: EditableText,
-  wish: Replacement,
+  request: Replacement,
 ): Promise<{ edited: string; replacements: number }> {
-  const { text, spell, read } = editable;
-  const { count } = wish;
-  const [pattern, replacement] = [spell(wish.pattern), spell(wish.replacement)];
+  const { text, fromUnicode, toUnicode } = editable;
+  const { count } = request;
+  const [pattern, replacement] = [fromUnicode(request.pattern), fromUnicode(request.replacement)];
   // Opening so much has used up this turn.
   if (text.length > mebibyte) await nextTurn();
-  const pacer = new Pacer();
+  const timeSlice = new TimeSlice();
   const endings = new LineEndings(text, pattern);
   const searchable = await endings.searchable();
   const matches = await findMatches(
     searchable,
     pattern,
-    wish.wholeWord ? wordGuard(searchable, wish.pattern, read) : undefined,
+    request.wholeWord ? wordGuard(searchable, request.pattern, toUnicode) : undefined,
   );
   if (count === 'all' ? matches.length === 0 : matches.length !== count) {
     const code = matches.length === 0 ? 'no_match' : 'count_mismatch';
-    throw new Failure(code, describeMiss({ text: searchable, read }, pattern, matches, count));
+    throw new Failure(code, describeMiss({ text: searchable, toUnicode }, pattern, matches, count));
   }
   const size = searchable.length + matches.length * (replacement.length - pattern.length);
-  refuseOver(maxChangeBytes, size, 'The edited file');
+  assertSizeWithin(maxChangeBytes, size, 'The edited file');
 
   const blocks: string[] = [];
   let copied = 0;
-  for (let first = 0; first < matches.length; first += matchesPerBreath) {
-    const parts = matches.slice(first, first + matchesPerBreath).map((match) => {
+  for (let first = 0; first < matches.length; first += matchesPerSlice) {
+    const parts = matches.slice(first, first + matchesPerSlice).map((match) => {
       const start = endings.positionInText(match);
       const kept = text.slice(copied, start);
       copied = endings.positionInText(match + pattern.length);
       return kept + endings.adapt(replacement, start, copied);
     });
     blocks.push(parts.join(''));
-    await pacer.breathe();
+    await timeSlice.yieldIfDue();
   }
   const edited = [...blocks, text.slice(copied)].join('');
-  await pacer.breathe();
+  await timeSlice.yieldIfDue();
   return { edited, replacements: matches.length };
 }
 
@@ -70,23 +70,23 @@ async function findMatches(
   pattern: string,
   isPartOfWord?: WordGuard,
 ): Promise<number[]> {
-  const pacer = new Pacer();
+  const timeSlice = new TimeSlice();
   const matches: number[] = [];
   for (let at = text.indexOf(pattern), seen = 1; at !== -1; seen += 1) {
     const end = at + pattern.length;
     const isMatch = !isPartOfWord?.(at, end);
     if (isMatch) matches.push(at);
     at = text.indexOf(pattern, isMatch ? end : at + 1);
-    if (seen % matchesPerBreath === 0) await pacer.breathe();
+    if (seen % matchesPerSlice === 0) await timeSlice.yieldIfDue();
   }
   return matches;
 }
 
-function wordGuard(text: string, pattern: string, read: EditableText['read']): WordGuard {
+function wordGuard(text: string, pattern: string, toUnicode: EditableText['toUnicode']): WordGuard {
   const guardsStart = startsInWord.test(pattern);
   const guardsEnd = endsInWord.test(pattern.slice(-2));
   return (start, end) =>
     (guardsStart &&
-      endsInWord.test(read(text.slice(Math.max(0, start - longestCharacter), start)))) ||
-    (guardsEnd && startsInWord.test(read(text.slice(end, end + longestCharacter))));
+      endsInWord.test(toUnicode(text.slice(Math.max(0, start - longestCharacter), start)))) ||
+    (guardsEnd && startsInWord.test(toUnicode(text.slice(end, end + longestCharacter))));
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import { digestChunks } from '../files/digest.ts';
-import type { Chunks } from '../files/read-file.ts';
-import { type Codec, codecFor } from './codec.ts';
+import { digestChunks } from '../disk/digest.ts';
+import type { Chunks } from '../disk/read-file.ts';
+import { codecFor, type Codec } from './codec.ts';
 
 const sniffedBytes = 8192;
 

@@ -1,5 +1,4 @@
-import { clipEnd } from './clip.ts';
-import { countNewlines } from './newlines.ts';
+import { clipEnd, countNewlines } from '../../platform/strings.ts';
 
 export interface WindowRequest {
   startLine: number;

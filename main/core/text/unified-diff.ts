@@ -1,20 +1,32 @@
+import path from 'node:path';
 import { formatPatch, OMIT_HEADERS, structuredPatch } from 'diff';
-import type { Entry } from '../files/entry.ts';
-import { mebibyte } from '../units.ts';
+import { countNewlines } from '../../platform/strings.ts';
+import { mebibyte } from '../../platform/units.ts';
+import type { DiskEntry } from '../disk/entry.ts';
 import { codecFor } from './codec.ts';
-import { byteByByte, type EditableText } from './editable-text.ts';
-import { countNewlines } from './newlines.ts';
+import { openAsBytes, type EditableText } from './editable-text.ts';
+
+/** One file's unified diff, under the two lines that name it. */
+export function fileDiff(name: string, before: DiskEntry, after: DiskEntry): string {
+  const label = (side: string, { kind }: DiskEntry): string => {
+    if (kind !== 'file') return '/dev/null';
+    const shown = path.isAbsolute(name) ? name : `${side}/${name}`;
+    // Quoted as git does it, or a name with a line break could pose as a hunk.
+    return /\p{Cc}/u.test(shown) ? JSON.stringify(shown) : shown;
+  };
+  return `--- ${label('a', before)}\n+++ ${label('b', after)}\n${unifiedDiff(before, after)}`;
+}
 
 const contextLines = 3;
 const maxDiffedChars = mebibyte;
-const diffLimitMs = 40;
+const diffTimeoutMs = 40;
 const blockChars = 4096;
 
 /** The hunks that take one version of a file to another, or a line that says why there are none. */
-export function unifiedDiff(before: Entry, after: Entry): string {
-  const { oldText, newText, read } = textsOf(before, after);
+function unifiedDiff(before: DiskEntry, after: DiskEntry): string {
+  const { oldText, newText, toUnicode } = textsOf(before, after);
   if (oldText.includes('\0') || newText.includes('\0')) return 'Binary content differs.\n';
-  return read(diffTexts(oldText, newText));
+  return toUnicode(diffTexts(oldText, newText));
 }
 
 export function diffTexts(oldText: string, newText: string): string {
@@ -24,7 +36,7 @@ export function diffTexts(oldText: string, newText: string): string {
   const [oldPart = '', newPart = ''] = [oldText, newText].map((text) =>
     text.slice(start, text.length - end),
   );
-  const options = { context: contextLines, timeout: diffLimitMs };
+  const options = { context: contextLines, timeout: diffTimeoutMs };
   const patch =
     oldPart.length + newPart.length <= maxDiffedChars &&
     structuredPatch('', '', oldPart, newPart, undefined, undefined, options);
@@ -40,9 +52,9 @@ export function diffTexts(oldText: string, newText: string): string {
 }
 
 function textsOf(
-  before: Entry,
-  after: Entry,
-): { oldText: string; newText: string; read: EditableText['read'] } {
+  before: DiskEntry,
+  after: DiskEntry,
+): { oldText: string; newText: string; toUnicode: EditableText['toUnicode'] } {
   const sides = [before, after].map((entry) =>
     entry.kind === 'file' ? entry.bytes : Buffer.alloc(0),
   );
@@ -50,13 +62,13 @@ function textsOf(
   const [oldSide, newSide] = sides.map((bytes) => {
     const codec = codecFor(bytes);
     return isUtf8
-      ? byteByByte(bytes, codec)
-      : { text: codec.decode(codec.withoutMark(bytes)), read: String };
+      ? openAsBytes(bytes, codec)
+      : { text: codec.decode(codec.withoutBom(bytes)), toUnicode: String };
   });
   return {
     oldText: oldSide?.text ?? '',
     newText: newSide?.text ?? '',
-    read: newSide?.read ?? String,
+    toUnicode: newSide?.toUnicode ?? String,
   };
 }
 

@@ -1,46 +1,25 @@
-import type { Level, Root } from '../../contract/access.ts';
+import type { Level } from '../../contract/access.ts';
 import type { accessMethods } from '../../contract/control/access.ts';
 import type { Handlers } from '../../contract/control/method.ts';
 import { approveFolder } from '../../core/access/approve.ts';
-import type { Caller } from '../../core/access/caller.ts';
-import { isFolder, realPathOf } from '../../core/access/paths.ts';
-import { Failure } from '../../core/failure.ts';
-import { listDamage } from '../../core/store/damaged.ts';
-import type { Services } from '../services.ts';
+import { Failure } from '../../platform/errors.ts';
+import { realPathOf } from '../../platform/paths.ts';
+import type { Services } from '../wiring/services.ts';
+import type { StoreMethod } from './store-handlers.ts';
 
-export function accessHandlers({
-  stateFolder,
-  roots,
-  requests,
-  pause,
-  access,
-  changes,
-  commands,
-}: Services): Handlers<typeof accessMethods> {
-  const { sandbox } = commands.launcher;
-  const callers = new Set<Caller>();
-  changes.on('callerJoined', (caller) => callers.add(caller));
-  changes.on('callerLeft', (caller) => callers.delete(caller));
-  const clientsOf = (root: Root): string[] => {
-    const reaching = [...callers].filter((caller) => access.reach(caller).touches(root));
-    return [...new Set(reaching.map((caller) => caller.client))];
-  };
+export function accessHandlers(
+  services: Services,
+): Handlers<Omit<typeof accessMethods, StoreMethod>> {
+  const { stateFolder, roots, requests, launcher } = services;
+  const { sandbox } = launcher;
   const checkOffered = async (level: Level, folder: string): Promise<void> => {
     if (level === 'sandboxed' && roots.find(realPathOf(folder))?.level !== level)
       await sandbox.require();
   };
 
   return {
-    setPaused: ({ paused }) => (paused ? pause.begin('The user paused all agents.') : pause.end()),
-    listProblems: () => listDamage(stateFolder),
     getSandboxProblem: async ({ test }) =>
       (test ? await sandbox.problem() : sandbox.lastProblem) ?? null,
-    listRoots: () =>
-      roots.all.map((root) => ({
-        ...root,
-        missing: !isFolder(root.path),
-        clients: clientsOf(root),
-      })),
     async addRoot(approval) {
       await checkOffered(approval.level, approval.path);
       return approveFolder(roots, stateFolder, approval);
@@ -69,7 +48,6 @@ export function accessHandlers({
       roots.refuse(requests.get(id));
       requests.close(id);
     },
-    listRefusals: () => roots.refusals(),
     clearRefusal: (refusal) => roots.clearRefusal(refusal),
   };
 }

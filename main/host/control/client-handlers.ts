@@ -1,8 +1,8 @@
 import type { Handlers } from '../../contract/control/method.ts';
 import type { clientMethods } from '../../contract/control/setup.ts';
-import type { Clients } from '../../core/clients/clients.ts';
+import type { Clients } from '../../core/setup/clients/clients.ts';
 import type { Computer } from '../../core/setup/computer.ts';
-import { thisInstallation } from '../installation.ts';
+import { thisInstallation } from '../../core/setup/own-command.ts';
 
 export function clientHandlers(
   stateFolder: string,
@@ -10,7 +10,7 @@ export function clientHandlers(
   onChanged?: () => void,
 ): Handlers<typeof clientMethods> {
   async function open(): Promise<Clients> {
-    const loaded = await import('../../core/clients/clients.ts');
+    const loaded = await import('../../core/setup/clients/clients.ts');
     return new loaded.Clients(await findComputer(), thisInstallation(stateFolder));
   }
   return {

@@ -1,15 +1,15 @@
 import type { commandMethods } from '../../contract/control/commands.ts';
 import type { Handlers } from '../../contract/control/method.ts';
-import { readRawOutput } from '../../core/jobs/read-raw-output.ts';
-import type { Services } from '../services.ts';
+import { readRawOutput } from '../../core/exec/jobs/read-raw-output.ts';
+import type { Services } from '../wiring/services.ts';
 
-export function commandHandlers({ commands }: Services): Handlers<typeof commandMethods> {
-  const { jobs, locks, screenshotGrants, history } = commands;
+export function commandHandlers(services: Services): Handlers<typeof commandMethods> {
+  const { jobs, locks, screenshotGrants, commandHistory } = services;
   return {
     listJobs: () => jobs.list().map((job) => job.summary),
     readJobOutput: ({ id, ...reading }) => readRawOutput(jobs.get(id), reading),
-    sendJobInput: ({ id, text }) => jobs.get(id).tell({ input: text }),
-    resizeJob: ({ id, columns, rows }) => jobs.get(id).tell({ columns, rows }),
+    sendJobInput: ({ id, text }) => jobs.get(id).send({ input: text }),
+    resizeJob: ({ id, columns, rows }) => jobs.get(id).send({ columns, rows }),
     async killJob({ id }) {
       await jobs.get(id).kill('the user');
     },
@@ -19,6 +19,6 @@ export function commandHandlers({ commands }: Services): Handlers<typeof command
     grantScreenshots: ({ client }) => screenshotGrants.answer(client, 'granted'),
     refuseScreenshots: ({ client }) => screenshotGrants.answer(client, 'refused'),
     revokeScreenshots: ({ client }) => screenshotGrants.forget(client),
-    listCommands: (page) => history.list(page),
+    listCommands: (page) => commandHistory.list(page),
   };
 }

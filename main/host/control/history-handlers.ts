@@ -1,7 +1,7 @@
 import type { historyMethods } from '../../contract/control/history.ts';
 import type { Handlers } from '../../contract/control/method.ts';
 import { History } from '../../core/history/history.ts';
-import type { Services } from '../services.ts';
+import type { Services } from '../wiring/services.ts';
 
 export function historyHandlers(services: Services): Handlers<typeof historyMethods> {
   const history = new History(services);
@@ -12,7 +12,7 @@ export function historyHandlers(services: Services): Handlers<typeof historyMeth
     undoBatch: ({ ref }) => history.undo(ref),
     async releaseBatch({ ref }) {
       await history.release(ref);
-      services.changes.emit('history');
+      services.events.emit('history');
     },
   };
 }

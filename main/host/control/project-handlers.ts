@@ -1,9 +1,7 @@
 import type { Handlers } from '../../contract/control/method.ts';
 import type { projectMethods } from '../../contract/control/projects.ts';
-import { isFolder, realPathOf } from '../../core/access/paths.ts';
 import { findProject } from '../../core/access/project.ts';
-import { Failure } from '../../core/failure.ts';
-import { PathLocks } from '../../core/files/path-locks.ts';
+import { PathLocks } from '../../core/disk/path-locks.ts';
 import {
   describeProject,
   listProjects,
@@ -11,7 +9,9 @@ import {
 } from '../../core/mounts/describe-projects.ts';
 import { switchEntry } from '../../core/mounts/switch-entry.ts';
 import type { Verdict } from '../../core/mounts/trust-store.ts';
-import type { Services } from '../services.ts';
+import { Failure } from '../../platform/errors.ts';
+import { isFolder, realPathOf } from '../../platform/paths.ts';
+import type { Services } from '../wiring/services.ts';
 
 interface ShownEntry {
   project: string;
@@ -23,7 +23,7 @@ export function projectHandlers({
   projects,
   preferences,
 }: Services): Handlers<typeof projectMethods> {
-  const { trust } = projects.parts;
+  const { trust } = projects.deps;
   const locks = new PathLocks();
 
   function answer({ project: given, name, hash }: ShownEntry, verdict: Verdict): Promise<void> {
@@ -58,8 +58,8 @@ export function projectHandlers({
       trust.forget(realPathOf(project), name);
       return projects.reconcile();
     },
-    switchEntry: ({ project, ...wish }) =>
-      switchEntry(projects, locks, { project: project && realPathOf(project), ...wish }),
+    switchEntry: ({ project, ...request }) =>
+      switchEntry(projects, locks, { project: project && realPathOf(project), ...request }),
     restartServer({ connection, name }) {
       const mounts = [...projects.connected].find(({ caller }) => caller.id === connection);
       if (!mounts) throw new Failure('not_found', 'That connection has ended.');

@@ -1,4 +1,4 @@
-import type { Control } from '../../contract/control.ts';
+import type { Control } from '../../contract/control/control.ts';
 
 export interface Finding {
   /** A note is worth knowing. A problem keeps something from working, and says what to mend. */
@@ -6,14 +6,14 @@ export interface Finding {
   text: string;
 }
 
-export interface Patient {
+export interface CheckContext {
   stateFolder: string;
   /** Runs work on the host, or with none on the store. Gives nothing if neither can be reached. */
   ask(work: (control: Control) => Promise<Finding[]>): Promise<Finding[]>;
 }
 
 /** What a check throws is reported as a problem, and the other checks still run. */
-export type Check = (patient: Patient) => Promise<Finding[]> | Finding[];
+export type Check = (context: CheckContext) => Promise<Finding[]> | Finding[];
 
 export const ok = (text: string): Finding => ({ level: 'ok', text });
 export const note = (text: string): Finding => ({ level: 'note', text });

@@ -1,15 +1,15 @@
 import { execFile } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { promisify } from 'node:util';
-import { Clients } from '../../core/clients/clients.ts';
-import { runRipgrep } from '../../core/search/ripgrep.ts';
+import { runRipgrep } from '../../core/files/search/ripgrep.ts';
+import { Clients } from '../../core/setup/clients/clients.ts';
 import { CommandOnPath } from '../../core/setup/command-on-path.ts';
 import { thisComputer } from '../../core/setup/computer.ts';
-import { findDesktopLaunch } from '../../link/desktop-launch.ts';
-import { thisInstallation } from '../installation.ts';
-import { type Check, type Finding, note, ok, problem } from './check.ts';
+import { thisInstallation } from '../../core/setup/own-command.ts';
+import { findDesktopLaunch } from '../../ipc/desktop-launch.ts';
+import { note, ok, problem, type Check, type Finding } from './check.ts';
 
-const programLimitMs = 10_000;
+const programTimeoutMs = 10_000;
 
 export const checkSqlite: Check = async () => {
   try {
@@ -26,7 +26,7 @@ export const checkSqlite: Check = async () => {
 export const checkRipgrep: Check = async () => {
   let output = '';
   try {
-    await runRipgrep(tmpdir(), ['--version'], AbortSignal.timeout(programLimitMs), (text) => {
+    await runRipgrep(tmpdir(), ['--version'], AbortSignal.timeout(programTimeoutMs), (text) => {
       output += text;
     });
     return [ok(output.split(/\r?\n/)[0] ?? '')];
@@ -35,13 +35,13 @@ export const checkRipgrep: Check = async () => {
   }
 };
 
-export const checkSandbox: Check = (patient) =>
-  patient.ask(async (control) => {
+export const checkSandbox: Check = (context) =>
+  context.ask(async (control) => {
     const why = await control('getSandboxProblem', { test: true });
     if (!why) return [ok('The sandbox passed its self-test.')];
-    const stranded = (await control('listRoots', {})).filter(({ level }) => level === 'sandboxed');
-    if (stranded.length === 0) return [note(`${why} Until then, commands need the level "full".`)];
-    const folders = stranded.map(({ path }) => path).join(', ');
+    const unusable = (await control('listRoots', {})).filter(({ level }) => level === 'sandboxed');
+    if (unusable.length === 0) return [note(`${why} Until then, commands need the level "full".`)];
+    const folders = unusable.map(({ path }) => path).join(', ');
     return [problem(`${why} Until then, no command runs in ${folders}.`)];
   });
 
@@ -83,7 +83,7 @@ export const checkClients: Check = async ({ stateFolder }) => {
 
 export const checkPath: Check = async ({ stateFolder }) => {
   const found = await new CommandOnPath(thisComputer(), thisInstallation(stateFolder)).get();
-  if (found.isOn && (!found.isAvailable || !found.note)) return [ok(`${found.place}`)];
+  if (found.isOn && (!found.isAvailable || !found.note)) return [ok(`${found.filePath}`)];
   return [note(found.note ?? "`deckhand` is not on PATH. The app's Settings view puts it there.")];
 };
 
@@ -104,7 +104,7 @@ async function hasTrayService(env: NodeJS.ProcessEnv): Promise<boolean> {
     'org.freedesktop.DBus.NameHasOwner',
     'string:org.kde.StatusNotifierWatcher',
   ];
-  return promisify(execFile)('dbus-send', question, { env, timeout: programLimitMs }).then(
+  return promisify(execFile)('dbus-send', question, { env, timeout: programTimeoutMs }).then(
     ({ stdout }) => stdout.includes('boolean true'),
     () => false,
   );

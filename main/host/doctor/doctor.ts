@@ -1,6 +1,6 @@
-import { Failure, toFailure } from '../../core/failure.ts';
-import { waitAtMost } from '../../core/wait.ts';
-import { type Check, type Finding, type Patient, problem } from './check.ts';
+import { waitAtMost } from '../../platform/async.ts';
+import { Failure, toFailure } from '../../platform/errors.ts';
+import { problem, type Check, type CheckContext, type Finding } from './check.ts';
 import {
   checkClients,
   checkDesktop,
@@ -17,7 +17,7 @@ import {
   checkStateFolder,
 } from './state-checks.ts';
 
-const checkLimitMs = 30_000;
+const checkTimeoutMs = 30_000;
 
 /** In order. The folder comes first, because opening the store resets its permissions. */
 const checks: Record<string, Check> = {
@@ -35,17 +35,17 @@ const checks: Record<string, Check> = {
 };
 
 /** `deckhand doctor`. Nothing here loads the store up front, so it also runs when that is broken. */
-export async function examine(stateFolder: string): Promise<(Finding & { check: string })[]> {
-  let isStoreShut = false;
-  const patient: Patient = {
+export async function runChecks(stateFolder: string): Promise<(Finding & { check: string })[]> {
+  let isStoreBroken = false;
+  const context: CheckContext = {
     stateFolder,
     async ask(work) {
-      if (isStoreShut) return [];
+      if (isStoreBroken) return [];
       try {
-        const { withControl } = await import('../control/with-control.ts');
+        const { withControl } = await import('../with-control.ts');
         return await withControl(stateFolder, work);
       } catch (error) {
-        isStoreShut = true;
+        isStoreBroken = true;
         const cause = error instanceof Failure ? error : toFailure(error, stateFolder);
         return [
           problem(
@@ -58,11 +58,11 @@ export async function examine(stateFolder: string): Promise<(Finding & { check: 
 
   const all = [];
   for (const [name, check] of Object.entries(checks)) {
-    const running = Promise.try(check, patient).catch((error: unknown) => [
+    const running = Promise.try(check, context).catch((error: unknown) => [
       problem(toFailure(error).message),
     ]);
-    const findings = (await waitAtMost(running, checkLimitMs)) ?? [
-      problem(`No answer in ${checkLimitMs / 1000} s.`),
+    const findings = (await waitAtMost(running, checkTimeoutMs)) ?? [
+      problem(`No answer in ${checkTimeoutMs / 1000} s.`),
     ];
     all.push(...findings.map((finding) => ({ check: name, ...finding })));
   }

@@ -1,12 +1,12 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import path from 'node:path';
-import { isFolder } from '../../core/access/paths.ts';
-import { toFailure } from '../../core/failure.ts';
 import { listDamage } from '../../core/store/damaged.ts';
-import { readHostNote } from '../../link/host-note.ts';
-import { isNewer, version } from '../../link/version.ts';
-import { dialControl } from '../control/dial-control.ts';
-import { type Check, note, ok, problem } from './check.ts';
+import { connectControl } from '../../ipc/control-client.ts';
+import { readHostInfo } from '../../ipc/host-info.ts';
+import { toFailure } from '../../platform/errors.ts';
+import { isFolder } from '../../platform/paths.ts';
+import { isNewer, version } from '../../platform/version.ts';
+import { note, ok, problem, type Check } from './check.ts';
 
 export const checkStateFolder: Check = ({ stateFolder }) => {
   const elsewhere = 'Mend that, or set DECKHAND_HOME to another folder.';
@@ -32,10 +32,10 @@ export const checkStateFolder: Check = ({ stateFolder }) => {
 };
 
 export const checkHost: Check = async ({ stateFolder }) => {
-  const remote = await dialControl(stateFolder);
+  const remote = await connectControl(stateFolder);
   remote?.close();
   if (!remote) {
-    const last = readHostNote(stateFolder);
+    const last = readHostInfo(stateFolder);
     if (last?.state !== 'failed') return [ok('Not running. The first client starts it.')];
     const log = path.join(stateFolder, 'host.log');
     return [
@@ -50,8 +50,8 @@ export const checkHost: Check = async ({ stateFolder }) => {
   return [problem(`${running}, but this command is ${version}. ${advice}`)];
 };
 
-export const checkRoots: Check = (patient) =>
-  patient.ask(async (control) => {
+export const checkRoots: Check = (context) =>
+  context.ask(async (control) => {
     const roots = await control('listRoots', {});
     if (roots.length === 0)
       return [note('No folder is approved yet. Try: deckhand roots add FOLDER --access write')];
@@ -64,8 +64,8 @@ export const checkRoots: Check = (patient) =>
     );
   });
 
-export const checkPause: Check = (patient) =>
-  patient.ask(async (control) => [
+export const checkPause: Check = (context) =>
+  context.ask(async (control) => [
     (await control('isPaused', {}))
       ? problem('All agents are paused. Run `deckhand resume`.')
       : ok('Agents are not paused.'),

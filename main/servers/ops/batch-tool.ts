@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { Failure } from '../../core/failure.ts';
-import { refuseOver } from '../../core/files/entry.ts';
-import { mebibyte } from '../../core/units.ts';
+import { assertSizeWithin } from '../../core/disk/entry.ts';
+import { Failure } from '../../platform/errors.ts';
+import { mebibyte } from '../../platform/units.ts';
 import { flagField, keyField, pathField } from '../fields.ts';
+import { jsonBytes } from '../fit-result.ts';
 import { defineTool, type Tool } from '../tool.ts';
-import { jsonBytes } from './fit-rows.ts';
 import { stepId } from './plan-steps.ts';
 import { receiptFor } from './receipt.ts';
-import { type OpsServices, runSteps } from './run-steps.ts';
+import { runSteps, type OpsServices } from './run-steps.ts';
 import { changedPaths, stepSchema } from './step-schema.ts';
 
 const maxStepBytes = 8 * mebibyte;
@@ -45,13 +45,13 @@ export function batchTool(services: OpsServices): Tool {
       const changing = args.steps.map(changedPaths).filter((paths) => paths !== undefined);
       checkBatch(args, changing.length > 0);
       const level = changing.length > 0 ? 'write' : 'read';
-      return services.access.enter(
+      return services.access.authorize(
         caller,
         { level, folder: args.root, paths: changing.flat() },
         signal,
       );
     },
-    run: async (args, gate, call) => receiptFor(await runSteps(services, args, gate, call), args),
+    run: async (args, guard, call) => receiptFor(await runSteps(services, args, guard, call), args),
   });
 }
 
@@ -63,7 +63,7 @@ function checkBatch(
   if (isChanging && key === undefined && !isDryRun) {
     throw new Failure('invalid_arguments', 'A batch that changes files needs an idempotency_key.');
   }
-  refuseOver(maxStepBytes, jsonBytes(steps), 'The list of steps');
+  assertSizeWithin(maxStepBytes, jsonBytes(steps), 'The list of steps');
   const ids = new Set<string>();
   for (const [index, step] of steps.entries()) {
     const id = stepId(step, index);

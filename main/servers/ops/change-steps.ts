@@ -1,14 +1,14 @@
-import type { RowData, StepContext } from '../../core/batches/batch.ts';
-import { Failure } from '../../core/failure.ts';
-import { notFound } from '../../core/files/draft.ts';
-import { expectHash, replaceInFile, writeText } from '../../core/files/edit-file.ts';
-import { absent, maxChangeBytes, maxCopyBytes, refuseOver } from '../../core/files/entry.ts';
+import { absent, assertSizeWithin, maxChangeBytes, maxCopyBytes } from '../../core/disk/entry.ts';
+import type { RowData, StepContext } from '../../core/files/batches/batch.ts';
+import { notFound } from '../../core/files/batches/draft.ts';
+import { assertHash, replaceInFile, writeText } from '../../core/files/batches/edit-file.ts';
+import { Failure } from '../../platform/errors.ts';
 import type { StepOf } from './step-schema.ts';
 
 export async function makeFolder(step: StepOf<'mkdir'>, { draft }: StepContext): Promise<RowData> {
-  const place = draft.gate.resolve(step.path);
-  await draft.makeFolder(place);
-  return { path: draft.gate.show(place) };
+  const filePath = draft.guard.resolve(step.path);
+  await draft.makeFolder(filePath);
+  return { path: draft.guard.display(filePath) };
 }
 
 export async function writeFile(
@@ -16,11 +16,11 @@ export async function writeFile(
   context: StepContext,
 ): Promise<RowData> {
   const { draft } = context;
-  const place = draft.gate.resolve(step.path);
-  await checkHash(place, step.expected_sha256, context);
+  const filePath = draft.guard.resolve(step.path);
+  await checkHash(filePath, step.expected_sha256, context);
   return {
-    path: draft.gate.show(place),
-    ...(await writeText(draft, place, step.content, step.encoding)),
+    path: draft.guard.display(filePath),
+    ...(await writeText(draft, filePath, step.content, step.encoding)),
   };
 }
 
@@ -30,13 +30,13 @@ export async function replaceText(
 ): Promise<RowData> {
   const { draft } = context;
   const { pattern, replacement, expected_sha256: expected } = step;
-  const place = draft.gate.resolve(step.path);
-  if (expected !== undefined) await checkHash(place, expected, context);
+  const filePath = draft.guard.resolve(step.path);
+  if (expected !== undefined) await checkHash(filePath, expected, context);
   const count = step.replace_all ? 'all' : (step.count ?? 1);
   const edit = { pattern, replacement, count, wholeWord: step.whole_word } as const;
   return {
-    path: draft.gate.show(place),
-    ...(await replaceInFile(draft, place, edit, step.encoding)),
+    path: draft.guard.display(filePath),
+    ...(await replaceInFile(draft, filePath, edit, step.encoding)),
   };
 }
 
@@ -44,7 +44,7 @@ export async function copyFile(step: StepOf<'copy'>, context: StepContext): Prom
   const { draft } = context;
   const { from, to, row } = resolveTransfer(step, context);
   const { bytes, sha256, mode } = await draft.fileToRead(from);
-  refuseOver(maxCopyBytes, draft.copiedBytes + bytes.length, 'What this batch copies');
+  assertSizeWithin(maxCopyBytes, draft.copiedBytes + bytes.length, 'What this batch copies');
   await checkHash(to, step.expected_sha256, context);
   // As with `cp`: a file that is overwritten keeps its mode, and a new one gets the source's.
   const replaced = await draft.entry(to);
@@ -58,7 +58,7 @@ export async function moveFile(step: StepOf<'move'>, context: StepContext): Prom
   const { draft } = context;
   const { from, to, row } = resolveTransfer(step, context);
   const file = await draft.fileToChange(from);
-  refuseOver(maxChangeBytes, file.bytes.length, row.path);
+  assertSizeWithin(maxChangeBytes, file.bytes.length, row.path);
   await checkHash(to, step.expected_sha256, context);
   await draft.put(to, file);
   await draft.put(from, absent);
@@ -67,16 +67,16 @@ export async function moveFile(step: StepOf<'move'>, context: StepContext): Prom
 
 export async function deletePath(step: StepOf<'delete'>, context: StepContext): Promise<RowData> {
   const { draft } = context;
-  const place = draft.gate.resolve(step.path);
-  const path = draft.gate.show(place);
-  const entry = await draft.entryToChange(place);
-  if (entry.kind === 'absent') throw notFound(draft.gate, place);
-  if (entry.kind === 'file') await checkHash(place, step.expected_sha256, context);
-  else if (place === draft.gate.root)
+  const filePath = draft.guard.resolve(step.path);
+  const path = draft.guard.display(filePath);
+  const entry = await draft.entryToChange(filePath);
+  if (entry.kind === 'absent') throw notFound(draft.guard, filePath);
+  if (entry.kind === 'file') await checkHash(filePath, step.expected_sha256, context);
+  else if (filePath === draft.guard.root)
     throw new Failure('invalid_path', 'The root cannot be deleted.');
-  else if (!draft.isEmpty(place))
+  else if (!draft.isEmpty(filePath))
     throw new Failure('not_empty', `${path} is not empty. Delete its files first.`);
-  await draft.put(place, absent);
+  await draft.put(filePath, absent);
   return { path };
 }
 
@@ -84,9 +84,9 @@ function resolveTransfer(
   step: StepOf<'copy' | 'move'>,
   { draft }: StepContext,
 ): { from: string; to: string; row: { path: string; value: string } } {
-  const { gate } = draft;
-  const [from, to] = [gate.resolve(step.path), gate.resolve(step.to)];
-  const row = { path: gate.show(from), value: gate.show(to) };
+  const { guard } = draft;
+  const [from, to] = [guard.resolve(step.path), guard.resolve(step.to)];
+  const row = { path: guard.display(from), value: guard.display(to) };
   if (from === to) throw new Failure('invalid_arguments', `path and to are both ${row.path}.`);
   if (draft.kindOf(to) === 'folder') {
     throw new Failure('not_a_file', `${row.value} is a folder. Give the new file's whole path.`);
@@ -95,7 +95,7 @@ function resolveTransfer(
 }
 
 async function checkHash(
-  place: string,
+  filePath: string,
   given: string | undefined,
   { draft, earlier }: StepContext,
 ): Promise<void> {
@@ -107,5 +107,5 @@ async function checkHash(
       `${given} is unknown: no earlier step "${stepId}" gave a sha256.`,
     );
   }
-  expectHash(draft.gate.show(place), await draft.entryToChange(place), expected);
+  assertHash(draft.guard.display(filePath), await draft.entryToChange(filePath), expected);
 }

@@ -1,24 +1,19 @@
-import type { RowData } from '../../core/batches/batch.ts';
-import { clipEnd } from '../../core/text/clip.ts';
+import type { RowData } from '../../core/files/batches/batch.ts';
 import { cutToFit, positionAfter } from '../../core/text/text-window.ts';
+import { clipEnd } from '../../platform/strings.ts';
+import { jsonBytes, takeFitting } from '../fit-result.ts';
 
 /** Text that is worth nothing if it is cut. */
-const uncutFields = new Set(['step_id', 'operation', 'state', 'code', 'sha256']);
+const neverTruncated = new Set(['step_id', 'operation', 'state', 'code', 'sha256']);
 
 /** The rows that fit in `maxBytes` of JSON. A first row that does not is cut, so paging gets on. */
 export function fitRows(rows: Iterable<RowData>, maxBytes: number): RowData[] {
-  const fitted: RowData[] = [];
-  let room = maxBytes;
-  for (const row of rows) {
-    room -= jsonBytes(row) + 1;
-    if (room < 0) return fitted.length > 0 ? fitted : [cutRow(row, maxBytes)];
-    fitted.push(row);
-  }
-  return fitted;
-}
-
-export function jsonBytes(value: unknown): number {
-  return Buffer.byteLength(JSON.stringify(value));
+  let first: RowData | undefined;
+  const fitted = takeFitting(rows, maxBytes, (row) => {
+    first ??= row;
+    return jsonBytes(row);
+  });
+  return fitted.length === 0 && first ? [cutRow(first, maxBytes)] : fitted;
 }
 
 function cutRow(whole: RowData, maxBytes: number): RowData {
@@ -47,7 +42,11 @@ function cutField(row: RowData, field: string, text: string, length: number): Ro
 function longestText(row: RowData): [field: string, text: string] {
   let longest: [string, string] = ['', ''];
   for (const [field, value] of Object.entries(row)) {
-    if (typeof value === 'string' && !uncutFields.has(field) && value.length > longest[1].length) {
+    if (
+      typeof value === 'string' &&
+      !neverTruncated.has(field) &&
+      value.length > longest[1].length
+    ) {
       longest = [field, value];
     }
   }

@@ -1,5 +1,5 @@
-import type { RowData, Step, StepContext } from '../../core/batches/batch.ts';
-import type { Batches } from '../../core/batches/batches.ts';
+import type { RowData, Step, StepContext } from '../../core/files/batches/batch.ts';
+import type { Batches } from '../../core/files/batches/batches.ts';
 import {
   copyFile,
   deletePath,
@@ -16,7 +16,7 @@ import {
   hashFile,
   readText,
 } from './read-steps.ts';
-import { search, type SearchPlaces } from './search-steps.ts';
+import { search, type SearchRoots } from './search-steps.ts';
 import { changedPaths, type StepSource } from './step-schema.ts';
 
 type PathStep = Extract<StepSource, { path: string }>;
@@ -26,7 +26,11 @@ export function stepId(source: StepSource, index: number): string {
 }
 
 /** Turns the steps that a client sent into ones that the batch runner can run. */
-export function planSteps(sources: StepSource[], batches: Batches, places: SearchPlaces): Step[] {
+export function planSteps(
+  sources: StepSource[],
+  batches: Batches,
+  searchRoots: SearchRoots,
+): Step[] {
   return sources.map((source, index): Step => {
     const id = stepId(source, index);
     if (source.op === 'undo') return batches.undoStep(id, source.ref);
@@ -36,8 +40,8 @@ export function planSteps(sources: StepSource[], batches: Batches, places: Searc
         id,
         operation,
         isChanging: false,
-        claims: places.roots,
-        run: (context) => search(source, context, places),
+        claims: searchRoots.roots,
+        run: (context) => search(source, context, searchRoots),
       };
     }
     const { path } = source;

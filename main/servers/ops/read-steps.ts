@@ -1,10 +1,10 @@
-import type { RowData, StepContext } from '../../core/batches/batch.ts';
-import { Failure } from '../../core/failure.ts';
-import { digestChunks } from '../../core/files/digest.ts';
-import { notFound } from '../../core/files/draft.ts';
-import { countNewlines } from '../../core/text/newlines.ts';
+import { digestChunks } from '../../core/disk/digest.ts';
+import type { RowData, StepContext } from '../../core/files/batches/batch.ts';
+import { notFound } from '../../core/files/batches/draft.ts';
 import { scanText } from '../../core/text/scan-text.ts';
 import { positionAfter, TextWindow } from '../../core/text/text-window.ts';
+import { Failure } from '../../platform/errors.ts';
+import { countNewlines } from '../../platform/strings.ts';
 import type { StepOf } from './step-schema.ts';
 
 export async function readText(
@@ -65,9 +65,9 @@ export async function hashFile(
 }
 
 export function assertExists(step: StepOf<'exists'>, { draft }: StepContext): RowData {
-  const place = draft.gate.resolve(step.path);
-  if (draft.kindOf(place) === 'absent') throw notFound(draft.gate, place);
-  return { path: draft.gate.show(place), value: true };
+  const filePath = draft.guard.resolve(step.path);
+  if (draft.kindOf(filePath) === 'absent') throw notFound(draft.guard, filePath);
+  return { path: draft.guard.display(filePath), value: true };
 }
 
 export async function assertContains(

@@ -1,7 +1,12 @@
-import type { Outcome, Row, RowData } from '../../core/batches/batch.ts';
-import { batchFailure } from '../../core/batches/batch-failure.ts';
+import {
+  batchFailure,
+  type BatchOutcome,
+  type Row,
+  type RowData,
+} from '../../core/files/batches/batch.ts';
+import { jsonBytes } from '../fit-result.ts';
 import { failureResult, jsonResult, type ToolResult } from '../tool.ts';
-import { fitRows, jsonBytes } from './fit-rows.ts';
+import { fitRows } from './fit-rows.ts';
 import type { StepSource } from './step-schema.ts';
 
 const previewRows = 5;
@@ -15,7 +20,7 @@ interface ReceiptOptions {
   dry_run: boolean;
 }
 
-export function receiptFor(outcome: Outcome, options: ReceiptOptions): ToolResult {
+export function receiptFor(outcome: BatchOutcome, options: ReceiptOptions): ToolResult {
   const [only, second] = options.steps;
   const failure = batchFailure(outcome);
   const isPlainSearch =
@@ -30,7 +35,7 @@ export function receiptFor(outcome: Outcome, options: ReceiptOptions): ToolResul
   return failure ? failureResult(failure, receipt) : jsonResult(receipt);
 }
 
-function summarise({ batch, replay }: Outcome, isDryRun: boolean): object {
+function summarise({ batch, replay }: BatchOutcome, isDryRun: boolean): object {
   const { steps, done, failed, unknown, rowCount, elapsedMs } = batch.facts;
   return {
     status: replay === undefined || replay === 'same' ? batch.status : replay,
@@ -48,19 +53,19 @@ function summarise({ batch, replay }: Outcome, isDryRun: boolean): object {
   };
 }
 
-function gaps({ truncated, skipped }: Outcome['batch']['facts']): object {
+function gaps({ truncated, skipped }: BatchOutcome['batch']['facts']): object {
   return { ...(truncated.length > 0 && { truncated }), ...(skipped.length > 0 && { skipped }) };
 }
 
 function preview(
-  { rows, replay }: Outcome,
+  { rows, replay }: BatchOutcome,
   maxBytes: number | undefined,
   usedBytes: number,
 ): object {
   if (replay === 'released') return {};
-  const isTrouble = ({ state }: Row): boolean => state === 'failed' || state === 'unknown';
-  const ordered = rows.some(isTrouble)
-    ? [...rows.filter(isTrouble), ...rows.filter((row) => !isTrouble(row))]
+  const isFailed = ({ state }: Row): boolean => state === 'failed' || state === 'unknown';
+  const ordered = rows.some(isFailed)
+    ? [...rows.filter(isFailed), ...rows.filter((row) => !isFailed(row))]
     : rows;
   const candidates = ordered.values().take(maxBytes ? Infinity : previewRows);
   const shown = fitRows(candidates.map(brief), maxBytes ? maxBytes - usedBytes : previewBytes);
@@ -76,23 +81,23 @@ function brief(row: Row): RowData {
 }
 
 /** The hits take turns among the terms, so the first few of each are a prefix of the rows. */
-function compactReceipt({ batch, rows, replay }: Outcome, terms: string[]): object {
-  const places = new Map<string, unknown[]>(terms.map((term) => [term, []]));
+function compactReceipt({ batch, rows, replay }: BatchOutcome, terms: string[]): object {
+  const locations = new Map<string, unknown[]>(terms.map((term) => [term, []]));
   let shown = 0;
   let room = previewBytes;
   for (const { query = '', path, line, root } of rows) {
-    const place = root === undefined ? [path, line] : [path, line, root];
-    const ofTerm = places.get(query);
-    room -= jsonBytes(place);
+    const location = root === undefined ? [path, line] : [path, line, root];
+    const ofTerm = locations.get(query);
+    room -= jsonBytes(location);
     if (!ofTerm || ofTerm.length === previewRows || room < 0) break;
-    ofTerm.push(place);
+    ofTerm.push(location);
     shown += 1;
   }
   return {
     status: batch.status,
     details_ref: batch.ref,
     details_total: rows.length,
-    preview: Object.fromEntries(places),
+    preview: Object.fromEntries(locations),
     ...gaps(batch.facts),
     ...(shown < rows.length && { preview_next_offset: shown }),
     ...(replay && { deduplicated: true }),

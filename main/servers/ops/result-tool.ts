@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { type Batch, type Row, type RowData, rowStates } from '../../core/batches/batch.ts';
-import type { StoredBatch } from '../../core/batches/batch-store.ts';
-import type { RowStore } from '../../core/batches/row-store.ts';
-import { Failure } from '../../core/failure.ts';
+import type { StoredBatch } from '../../core/files/batches/batch-store.ts';
+import { rowStates, type Batch, type Row, type RowData } from '../../core/files/batches/batch.ts';
+import type { RowStore } from '../../core/files/batches/row-store.ts';
+import { Failure } from '../../platform/errors.ts';
 import { boundedInteger } from '../fields.ts';
 import { defineTool, jsonResult, type Tool } from '../tool.ts';
 import { fitRows } from './fit-rows.ts';
@@ -44,7 +44,7 @@ export function resultTool({ access, batches }: OpsServices): Tool {
     annotations: { readOnlyHint: true },
     input,
     access: ({ details_ref: ref }, { caller }) =>
-      batches.find(ref, access.gate(caller, caller.workingFolder)),
+      batches.find(ref, access.guard(caller, caller.workingFolder)),
     run(args, batch) {
       if (!('id' in batch) || batch.status === 'applying')
         return jsonResult(stillRunning(batch, args));

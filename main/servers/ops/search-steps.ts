@@ -1,21 +1,21 @@
-import type { RowData, StepContext, StepResult } from '../../core/batches/batch.ts';
-import { findFiles } from '../../core/search/find-files.ts';
-import { findLines } from '../../core/search/find-lines.ts';
-import type { Hit } from '../../core/search/first-hits.ts';
-import type { SearchArea } from '../../core/search/search-area.ts';
+import type { RowData, StepContext, StepResult } from '../../core/files/batches/batch.ts';
+import { findFiles } from '../../core/files/search/find-files.ts';
+import { findLines } from '../../core/files/search/find-lines.ts';
+import type { Hit } from '../../core/files/search/first-hits.ts';
+import type { SearchArea } from '../../core/files/search/search-area.ts';
 import type { StepOf } from './step-schema.ts';
 
-export type SearchPlaces = Pick<SearchArea, 'roots' | 'scratchFolder' | 'skipped'>;
+export type SearchRoots = Pick<SearchArea, 'roots' | 'scratchFolder' | 'skipped'>;
 
 export async function search(
   step: StepOf<'glob' | 'grep' | 'grep_many'>,
   { draft, signal }: StepContext,
-  places: SearchPlaces,
+  searchRoots: SearchRoots,
 ): Promise<StepResult> {
   const glob = step.op === 'glob' ? step.pattern : step.glob;
-  const area = { ...places, draft, signal, glob, includeIgnored: step.include_ignored };
+  const area = { ...searchRoots, draft, signal, glob, includeIgnored: step.include_ignored };
   const locate = ({ rootIndex, file }: Hit): RowData =>
-    rootIndex === 0 ? { path: file } : { root: places.roots[rootIndex], path: file };
+    rootIndex === 0 ? { path: file } : { root: searchRoots.roots[rootIndex], path: file };
 
   if (step.op === 'glob') {
     const { hits, ...rest } = await findFiles(area, step.limit);

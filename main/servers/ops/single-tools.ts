@@ -1,19 +1,19 @@
 import { z } from 'zod';
-import type { Outcome, Row } from '../../core/batches/batch.ts';
-import { batchFailure } from '../../core/batches/batch-failure.ts';
+import { batchFailure, type BatchOutcome, type Row } from '../../core/files/batches/batch.ts';
 import { boundedInteger, flagField, globField, pathField, searchPatternField } from '../fields.ts';
+import { takeFitting } from '../fit-result.ts';
 import { defineTool, textResult, type Tool } from '../tool.ts';
-import { type OpsServices, runSteps } from './run-steps.ts';
+import { runSteps, type OpsServices } from './run-steps.ts';
 import { stepSchema } from './step-schema.ts';
 
-const maxResultChars = 35_000;
+const maxPlainChars = 35_000;
 
 interface SingleTool {
   name: string;
   description: string;
   op: string;
   fields: z.ZodRawShape;
-  print(outcome: Outcome): string;
+  print(outcome: BatchOutcome): string;
 }
 
 const singles: SingleTool[] = [
@@ -24,7 +24,7 @@ const singles: SingleTool[] = [
     fields: {
       path: pathField,
       start_line: z.int().min(1).default(1),
-      max_chars: boundedInteger(12_000, maxResultChars),
+      max_chars: boundedInteger(12_000, maxPlainChars),
     },
     print: ({ rows }) => rows.map(printText).join(''),
   },
@@ -62,10 +62,10 @@ export function singleTools(services: OpsServices): Tool[] {
       annotations: { readOnlyHint: true },
       input: z.strictObject(single.fields),
       access: (_args, { caller, signal }) =>
-        services.access.enter(caller, { level: 'read' }, signal),
-      async run(args, gate, call) {
+        services.access.authorize(caller, { level: 'read' }, signal),
+      async run(args, guard, call) {
         const steps = [stepSchema.parse({ op: single.op, ...args })];
-        const outcome = await runSteps(services, { steps }, gate, call);
+        const outcome = await runSteps(services, { steps }, guard, call);
         const failure = batchFailure(outcome);
         if (failure) throw failure;
         return textResult(single.print(outcome));
@@ -80,9 +80,8 @@ function printText({ value, next_line: nextLine }: Row): string {
     : String(value);
 }
 
-function printLines({ batch, rows }: Outcome, print: (row: Row) => string): string {
-  let room = maxResultChars;
-  const lines = rows.map(print).filter((line) => (room -= line.length + 1) > 0);
+function printLines({ batch, rows }: BatchOutcome, print: (row: Row) => string): string {
+  const lines = takeFitting(rows.map(print), maxPlainChars, (line) => line.length);
   const notes = batch.facts.skipped.map((cause) => `[Skipped ${cause}]`);
   if (lines.length < rows.length || batch.facts.truncated.length > 0) {
     notes.push('[There are more. Narrow the search, or raise the limit.]');

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Mounts } from '../../core/mounts/mounts.ts';
-import type { Params } from '../../core/mounts/session/peer.ts';
-import { validate } from '../../core/validate.ts';
+import type { Params } from '../../mcp/json-rpc.ts';
+import { validate } from '../../platform/validate.ts';
 import { toAdvertisedSchema } from '../advertised-schema.ts';
-import { mendArguments } from '../mend-arguments.ts';
+import { coerceArguments } from '../arguments.ts';
 import { defineTool, jsonResult, type Tool } from '../tool.ts';
 import { searchTools } from './search-tools.ts';
 
@@ -30,7 +30,7 @@ export const mcpCall: Tool['listing'] = {
 export function unwrapCall(params: Params): Params & { name: string } {
   return {
     ...params,
-    ...validate(callInput, mendArguments(params['arguments'] ?? {}, callSchema)),
+    ...validate(callInput, coerceArguments(params['arguments'] ?? {}, callSchema)),
   };
 }
 

@@ -1,9 +1,9 @@
 import { listingsOf } from '../../core/mounts/catalog.ts';
 import type { Mounts } from '../../core/mounts/mounts.ts';
 import { slugOf } from '../../core/mounts/names.ts';
-import { clipAround } from '../../core/text/clip.ts';
+import { clipAround } from '../../platform/strings.ts';
+import { fitItems, jsonChars, maxResultChars, takeFitting } from '../fit-result.ts';
 
-const maxResultChars = 35_000;
 const charsForNames = 5000;
 const charsForServerText = 6000;
 
@@ -19,20 +19,21 @@ export function searchTools(mounts: Mounts, query: string): object {
 
   const { errors } = mounts;
   const overview = { servers: describeServers(mounts), ...(errors.length > 0 && { errors }) };
-  let room = maxResultChars - charsForNames - JSON.stringify(overview).length;
-  const tools = [];
-  const left = [];
-  for (const { name, description, inputSchema } of matching) {
-    const size = JSON.stringify({ name, description, inputSchema }).length + 1;
-    if (size > room) left.push(name);
-    else {
-      tools.push({ name, description, inputSchema });
-      room -= size;
-    }
-  }
-  if (left.length === 0) return { ...overview, tools };
-  room += charsForNames;
-  const more = left.filter((name) => (room -= name.length + 3) > 0);
+  const budget = maxResultChars - charsForNames - jsonChars(overview);
+  const described = matching.map(({ name, description, inputSchema }) => ({
+    name,
+    description,
+    inputSchema,
+  }));
+  // One huge tool must not hide those after it.
+  const tools = takeFitting(
+    described.filter((tool) => jsonChars(tool) < budget),
+    budget,
+  );
+  if (tools.length === described.length) return { ...overview, tools };
+
+  const rest = described.filter((tool) => !tools.includes(tool)).map(({ name }) => name);
+  const more = fitItems(rest, [overview, tools]);
   return { ...overview, tools, truncated: true, total: matching.length, more };
 }
 
@@ -42,14 +43,15 @@ function describeServers(mounts: Mounts): object[] {
   const clip = (text: unknown): string | undefined =>
     typeof text === 'string' ? clipAround(text, 0, charsForServerText / servers.length) : undefined;
   return servers.map(({ name, origin, state, problem, tools }) => {
-    const greeting = mounts.servers.find((server) => server.name === name)?.session?.greeting;
+    const initializeResult = mounts.servers.find((server) => server.name === name)?.session
+      ?.initializeResult;
     return {
       name: slugOf(name),
       origin,
       state,
       problem: clip(problem),
       tools: tools.length,
-      instructions: clip(greeting?.instructions),
+      instructions: clip(initializeResult?.instructions),
     };
   });
 }

@@ -1,9 +1,9 @@
-import type { CapturedStream } from '../../core/commands/captured-stream.ts';
-import type { CommandResult } from '../../core/commands/command-runner.ts';
-import { Failure } from '../../core/failure.ts';
-import { blameSandbox } from '../../core/sandbox/blame.ts';
+import type { CapturedStream } from '../../core/exec/commands/captured-stream.ts';
+import type { CommandResult } from '../../core/exec/commands/command-runner.ts';
+import { explainSandboxError } from '../../core/exec/sandbox/explain-error.ts';
+import { Failure } from '../../platform/errors.ts';
+import { fits } from '../fit-result.ts';
 import { failureResult, jsonResult, type ToolResult } from '../tool.ts';
-import { fits } from './fit-result.ts';
 
 /** What the two ends of a cut stream take together, at their full lengths. */
 const cutBytes = 16 * 1024;
@@ -23,7 +23,7 @@ export function commandResult(
     exit_code: exitCode ?? null,
     duration_ms: durationMs,
     ...streams,
-    sandbox: isSandboxed && exitCode !== 0 ? blameSandbox(output) : undefined,
+    sandbox: isSandboxed && exitCode !== 0 ? explainSandboxError(output) : undefined,
   };
   if (exitCode !== undefined)
     return jsonResult({ ...fields, background: hasBackground || undefined });

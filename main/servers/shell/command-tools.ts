@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { defaultShell, findPython, invokeShell } from '../../core/commands/interpreters.ts';
+import { defaultShell, findPython, invokeShell } from '../../core/exec/commands/interpreters.ts';
 import { withoutNul } from '../fields.ts';
 import { defineTool, type Tool } from '../tool.ts';
+import { authorizeCommand } from './authorize.ts';
 import { commandResult } from './command-result.ts';
-import { enterForCommand } from './enter.ts';
 import { commandFields, timeoutField } from './shell-fields.ts';
 import type { ShellServices } from './shell-services.ts';
 
@@ -13,10 +13,10 @@ export function commandTools(services: ShellServices): Tool[] {
     description: `Run a command (default ${defaultShell}; no stdin). Long output is cut and saved for grep_files. For servers use job_start.`,
     annotations: { destructiveHint: true },
     input: z.strictObject({ ...commandFields, timeout_ms: timeoutField }),
-    access: ({ cwd }, call) => enterForCommand(services, cwd, call),
-    async run({ command, shell = defaultShell, timeout_ms: timeoutMs }, grant, { signal }) {
-      const invocation = invokeShell(shell, command, grant.environment, grant.cwd);
-      const request = { ...grant, ...invocation, tool: 'shell_run', command, timeoutMs } as const;
+    access: ({ cwd }, call) => authorizeCommand(services, cwd, call),
+    async run({ command, shell = defaultShell, timeout_ms: timeoutMs }, access, { signal }) {
+      const invocation = invokeShell(shell, command, access.environment, access.cwd);
+      const request = { ...access, ...invocation, tool: 'shell_run', command, timeoutMs } as const;
       return commandResult({ shell }, await services.runner.run(request, signal), timeoutMs);
     },
   });
@@ -31,14 +31,14 @@ export function commandTools(services: ShellServices): Tool[] {
       timeout_ms: timeoutField,
       args: z.array(withoutNul).optional(),
     }),
-    access: ({ cwd }, call) => enterForCommand(services, cwd, call),
-    async run({ code, args = [], timeout_ms: timeoutMs }, grant, { caller, signal }) {
-      const program = findPython(grant.environment, grant.cwd, caller.project);
+    access: ({ cwd }, call) => authorizeCommand(services, cwd, call),
+    async run({ code, args = [], timeout_ms: timeoutMs }, access, { caller, signal }) {
+      const program = findPython(access.environment, access.cwd, caller.project);
       // From stdin the code may have any length, and imports start at the working folder.
       const result = await services.runner.run(
         {
-          ...grant,
-          environment: { PYTHONIOENCODING: 'utf-8', ...grant.environment },
+          ...access,
+          environment: { PYTHONIOENCODING: 'utf-8', ...access.environment },
           program,
           args: ['-u', '-', ...args],
           input: code,

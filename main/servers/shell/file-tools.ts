@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { z } from 'zod';
-import type { RowData } from '../../core/batches/batch.ts';
-import { Failure } from '../../core/failure.ts';
-import type { Draft } from '../../core/files/draft.ts';
-import { appendText, replaceInFile, writeText } from '../../core/files/edit-file.ts';
+import type { RowData } from '../../core/files/batches/batch.ts';
+import type { Draft } from '../../core/files/batches/draft.ts';
+import { appendText, replaceInFile, writeText } from '../../core/files/batches/edit-file.ts';
+import { Failure } from '../../platform/errors.ts';
 import { flagField, keyField, pathField } from '../fields.ts';
 import { defineTool, jsonResult, type Tool, type ToolResult } from '../tool.ts';
-import { enterFile, type FileGrant } from './enter.ts';
+import { authorizeFile, type FileAccess } from './authorize.ts';
 import { runOneStep } from './run-one-step.ts';
 import type { ShellServices } from './shell-services.ts';
 
@@ -15,14 +15,14 @@ const commonFields = { encoding: z.string().optional(), idempotency_key: keyFiel
 export function fileTools(services: ShellServices): Tool[] {
   async function change(
     request: { tool: string; args: { idempotency_key?: string | undefined }; signal: AbortSignal },
-    grant: FileGrant,
+    access: FileAccess,
     work: (draft: Draft) => Promise<RowData>,
   ): Promise<ToolResult> {
     const { tool, args, signal } = request;
-    const shown = grant.gate.show(grant.place);
+    const shown = access.guard.display(access.filePath);
     const { batch, rows, replay } = await runOneStep(
       services,
-      grant,
+      access,
       {
         tool,
         args,
@@ -34,7 +34,7 @@ export function fileTools(services: ShellServices): Tool[] {
     const { step_id: _id, operation: _operation, state: _state, ...fields } = rows[0] ?? {};
     return jsonResult({
       ...fields,
-      path: grant.place,
+      path: access.filePath,
       details_ref: batch.ref,
       deduplicated: replay && true,
     });
@@ -51,12 +51,12 @@ export function fileTools(services: ShellServices): Tool[] {
       create_dirs: z.boolean().default(true),
       ...commonFields,
     }),
-    access: (args, call) => enterFile(services, args.path, 'write', call),
-    run: (args, grant, { signal }) =>
-      change({ tool: 'write_file', args, signal }, grant, async (draft) => {
-        const { place } = grant;
-        const folder = path.dirname(place);
-        const before = await draft.entryToChange(place);
+    access: (args, call) => authorizeFile(services, args.path, 'write', call),
+    run: (args, access, { signal }) =>
+      change({ tool: 'write_file', args, signal }, access, async (draft) => {
+        const { filePath } = access;
+        const folder = path.dirname(filePath);
+        const before = await draft.entryToChange(filePath);
         if (!args.create_dirs && before.kind === 'absent' && draft.kindOf(folder) === 'absent') {
           throw new Failure(
             'not_found',
@@ -66,7 +66,7 @@ export function fileTools(services: ShellServices): Tool[] {
         const kept = args.append && before.kind === 'file' ? before.bytes.length : 0;
         const { bytes } = await (args.append ? appendText : writeText)(
           draft,
-          place,
+          filePath,
           args.content,
           args.encoding,
         );
@@ -90,9 +90,9 @@ export function fileTools(services: ShellServices): Tool[] {
       replace_all: flagField,
       ...commonFields,
     }),
-    access: (args, call) => enterFile(services, args.path, 'write', call),
-    run: (args, grant, { signal }) =>
-      change({ tool: 'edit_file', args, signal }, grant, async (draft) => {
+    access: (args, call) => authorizeFile(services, args.path, 'write', call),
+    run: (args, access, { signal }) =>
+      change({ tool: 'edit_file', args, signal }, access, async (draft) => {
         const count = args.replace_all ? 'all' : 1;
         const edit = {
           pattern: args.old_text,
@@ -100,7 +100,7 @@ export function fileTools(services: ShellServices): Tool[] {
           count,
           wholeWord: false,
         } as const;
-        const { replacements } = await replaceInFile(draft, grant.place, edit, args.encoding);
+        const { replacements } = await replaceInFile(draft, access.filePath, edit, args.encoding);
         return { replacements };
       }),
   });

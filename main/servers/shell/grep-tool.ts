@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { Gate } from '../../core/access/gate.ts';
-import { realPathOf } from '../../core/access/paths.ts';
-import { grepPath, type PathMatches } from '../../core/search/grep-path.ts';
+import { PathGuard } from '../../core/access/path-guard.ts';
+import { grepPath, type PathMatches } from '../../core/files/search/grep-path.ts';
+import { realPathOf } from '../../platform/paths.ts';
 import { boundedInteger, flagField, globField, pathField, searchPatternField } from '../fields.ts';
-import { type Call, defineTool, jsonResult, type Tool } from '../tool.ts';
-import { enterFile, type FileGrant } from './enter.ts';
-import { fitItems } from './fit-result.ts';
+import { fitItems } from '../fit-result.ts';
+import { defineTool, jsonResult, type Call, type Tool } from '../tool.ts';
+import { authorizeFile, type FileAccess } from './authorize.ts';
 import { runOneStep } from './run-one-step.ts';
 import type { ShellServices } from './shell-services.ts';
 
@@ -27,20 +27,27 @@ export function grepTool(services: ShellServices): Tool {
       context_lines: boundedInteger(0, 5, 0),
     }),
     access: async (args, call) =>
-      ownLog(services, args.path, call) ?? enterFile(services, args.path, 'read', call),
-    async run(args, grant, { signal }) {
+      ownLog(services, args.path, call) ?? authorizeFile(services, args.path, 'read', call),
+    async run(args, access, { signal }) {
       const {
         pattern,
         glob,
         case_sensitive: isCaseSensitive,
         max_results: limit,
-        context_lines: context,
+        context_lines: contextLines,
       } = args;
-      const query = { place: grant.place, pattern, glob, isCaseSensitive, limit, context };
+      const query = {
+        filePath: access.filePath,
+        pattern,
+        glob,
+        isCaseSensitive,
+        limit,
+        contextLines,
+      };
       let found: PathMatches = { hits: [], isTruncated: false, skipped: [], filesSearched: 0 };
       await runOneStep(
         services,
-        grant,
+        access,
         {
           tool: 'grep_files',
           args,
@@ -49,7 +56,11 @@ export function grepTool(services: ShellServices): Tool {
             found = await grepPath(query, { draft, signal, scratchFolder: services.scratchFolder });
             return {
               rows: [
-                { path: grant.gate.show(grant.place), query: pattern, count: found.hits.length },
+                {
+                  path: access.guard.display(access.filePath),
+                  query: pattern,
+                  count: found.hits.length,
+                },
               ],
             };
           },
@@ -81,17 +92,17 @@ function ownLog(
   { runner, jobs }: ShellServices,
   given: string,
   { caller }: Call,
-): FileGrant | undefined {
+): FileAccess | undefined {
   if (!path.isAbsolute(given) || !/\.log(\.\d+)?$/.test(given)) return undefined;
-  const place = realPathOf(given);
-  if (!runner.isOutputOf(caller, place) && !jobs.isLogFor(caller, place)) return undefined;
-  const folder = path.dirname(place);
-  const gate = new Gate(caller, folder, {
+  const filePath = realPathOf(given);
+  if (!runner.isOutputOf(caller, filePath) && !jobs.isLogFor(caller, filePath)) return undefined;
+  const folder = path.dirname(filePath);
+  const guard = new PathGuard(caller, folder, {
     rootAt: (each) =>
-      each === place || each === folder
+      each === filePath || each === folder
         ? { path: folder, level: 'read', shared: false, scopes: [] }
         : undefined,
     isSecret: () => false,
   });
-  return { gate, place };
+  return { guard, filePath };
 }

@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { notFound } from '../../core/files/draft.ts';
-import { statOf } from '../../core/files/entry.ts';
-import { notAFile } from '../../core/files/read-file.ts';
-import { findLockers } from '../../core/process/file-lockers.ts';
-import { readProcessTable } from '../../core/process/process-table.ts';
+import { statOf } from '../../core/disk/entry.ts';
+import { notAFile } from '../../core/disk/read-file.ts';
+import { findLockers } from '../../core/exec/process/file-lockers.ts';
+import { readProcessTable } from '../../core/exec/process/process-table.ts';
+import { notFound } from '../../core/files/batches/draft.ts';
 import { boundedInteger, pathField } from '../fields.ts';
+import { fitItems } from '../fit-result.ts';
 import { defineTool, jsonResult, type Tool } from '../tool.ts';
-import { enterAnywhere, enterFile } from './enter.ts';
-import { fitItems } from './fit-result.ts';
+import { authorizeAnyRoot, authorizeFile } from './authorize.ts';
 import type { ShellServices } from './shell-services.ts';
 
 export function inspectionTools(services: ShellServices): Tool[] {
@@ -19,7 +19,7 @@ export function inspectionTools(services: ShellServices): Tool[] {
       name_filter: z.string().optional(),
       max_results: boundedInteger(100, 1000),
     }),
-    access: (_args, call) => enterAnywhere(services, call),
+    access: (_args, call) => authorizeAnyRoot(services, call),
     async run({ name_filter: filter = '', max_results: limit }, _grant, { signal }) {
       const wanted = filter.toLowerCase();
       const found = (await readProcessTable('path', signal))
@@ -45,20 +45,20 @@ export function inspectionTools(services: ShellServices): Tool[] {
     description: 'Processes holding a file (absolute path) open.',
     annotations: { readOnlyHint: true },
     input: z.strictObject({ path: pathField }),
-    access: (args, call) => enterFile(services, args.path, 'read', call),
-    async run(_args, { gate, place }, { signal }) {
-      gate.check(place, 'look');
-      const stats = statOf(place);
-      if (!stats) throw notFound(gate, place);
-      if (!stats.isFile()) throw notAFile(place, stats.isDirectory());
-      const all = (await findLockers(place, signal)).map(({ pid, name, type }) => ({
+    access: (args, call) => authorizeFile(services, args.path, 'read', call),
+    async run(_args, { guard, filePath }, { signal }) {
+      guard.check(filePath, 'look');
+      const stats = statOf(filePath);
+      if (!stats) throw notFound(guard, filePath);
+      if (!stats.isFile()) throw notAFile(filePath, stats.isDirectory());
+      const all = (await findLockers(filePath, signal)).map(({ pid, name, type }) => ({
         pid,
         app_name: name,
         app_type: type,
       }));
-      const lockers = fitItems(all, place);
+      const lockers = fitItems(all, filePath);
       return jsonResult({
-        path: place,
+        path: filePath,
         lockers,
         truncated: lockers.length < all.length || undefined,
       });

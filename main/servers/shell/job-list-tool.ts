@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { Job } from '../../core/jobs/job.ts';
-import { clipAround } from '../../core/text/clip.ts';
+import type { Job } from '../../core/exec/jobs/job.ts';
+import { clipAround } from '../../platform/strings.ts';
+import { fitItems } from '../fit-result.ts';
 import { defineTool, jsonResult, type Tool } from '../tool.ts';
-import { fitItems } from './fit-result.ts';
 import { jobIdentity } from './job-status.ts';
 import type { ShellServices } from './shell-services.ts';
 

@@ -1,11 +1,11 @@
-import { Failure } from '../../core/failure.ts';
-import type { Job } from '../../core/jobs/job.ts';
-import { blameSandbox } from '../../core/sandbox/blame.ts';
-import { fits } from './fit-result.ts';
+import type { Job } from '../../core/exec/jobs/job.ts';
+import { explainSandboxError } from '../../core/exec/sandbox/explain-error.ts';
+import { Failure } from '../../platform/errors.ts';
+import { fits } from '../fit-result.ts';
 
 const maxTailBytes = 32 * 1024;
 
-export interface TailWish {
+export interface TailOptions {
   tail_lines: number;
   cursor?: number | undefined;
 }
@@ -22,7 +22,7 @@ export function jobIdentity({ summary }: Job): object {
   };
 }
 
-export function jobStatus(job: Job, { tail_lines: lines, cursor = 0 }: TailWish): object {
+export function jobStatus(job: Job, { tail_lines: lines, cursor = 0 }: TailOptions): object {
   const { startedAt, endedAt, killedBy, exitCode } = job.summary;
   const output = job.text();
   const first = output.positionOf(cursor);
@@ -39,7 +39,7 @@ export function jobStatus(job: Job, { tail_lines: lines, cursor = 0 }: TailWish)
     rotated: output.start > first || undefined,
     killed_by: killedBy ?? undefined,
     log_error: job.problem,
-    sandbox: job.record.bounds && exitCode && !killedBy ? blameSandbox(text) : undefined,
+    sandbox: job.record.bounds && exitCode && !killedBy ? explainSandboxError(text) : undefined,
   };
 }
 

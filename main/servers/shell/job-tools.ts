@@ -1,28 +1,29 @@
 import { z } from 'zod';
-import { defaultShell, invokeShell } from '../../core/commands/interpreters.ts';
-import { toFailure } from '../../core/failure.ts';
-import type { Job } from '../../core/jobs/job.ts';
-import { waitForJob, waitForQuiet } from '../../core/jobs/wait-for-job.ts';
+import { defaultShell, invokeShell } from '../../core/exec/commands/interpreters.ts';
+import type { Job } from '../../core/exec/jobs/job.ts';
+import { waitForJob, waitForQuiet } from '../../core/exec/jobs/wait-for-job.ts';
+import { toFailure } from '../../platform/errors.ts';
 import { boundedInteger, flagField } from '../fields.ts';
-import { type Call, defineTool, failureResult, jsonResult, type Tool } from '../tool.ts';
-import { enterForCommand } from './enter.ts';
+import { defineTool, failureResult, jsonResult, type Call, type Tool } from '../tool.ts';
+import { authorizeCommand } from './authorize.ts';
+import { checkCursor, jobStatus, type TailOptions } from './job-status.ts';
 import {
+  commandFields,
   defaultTailLines,
   idFields,
   maxTailLines,
+  maxWaitMs,
   patternField,
   tailFields,
   waitFields,
-} from './job-fields.ts';
-import { checkCursor, jobStatus, type TailWish } from './job-status.ts';
-import { commandFields, maxWaitMs } from './shell-fields.ts';
+} from './shell-fields.ts';
 import type { ShellServices } from './shell-services.ts';
 
 const defaultWaitMs = 10_000;
 
 export function jobTools(services: ShellServices): Tool[] {
   const { jobs } = services;
-  const access = async (
+  const findJob = async (
     args: { job_id: string; cursor?: number | undefined },
     { caller }: Call,
   ): Promise<Job> => {
@@ -33,16 +34,16 @@ export function jobTools(services: ShellServices): Tool[] {
 
   async function waitAndShow(
     job: Job,
-    wish: TailWish & { wait_for?: RegExp | undefined },
-    limitMs: number,
+    request: TailOptions & { wait_for?: RegExp | undefined },
+    timeoutMs: number,
     { caller, signal }: Call,
   ): Promise<object> {
-    const { wait_for: pattern, cursor = 0 } = wish;
-    const end = await waitForJob(job, { limitMs, pattern, cursor }, signal);
+    const { wait_for: pattern, cursor = 0 } = request;
+    const end = await waitForJob(job, { timeoutMs, pattern, cursor }, signal);
     // The person may have withdrawn the access during the wait.
     jobs.get(job.record.id, caller);
     return {
-      ...jobStatus(job, wish),
+      ...jobStatus(job, request),
       timed_out: end === 'timed_out',
       matched: pattern && end === 'matched',
     };
@@ -59,11 +60,15 @@ export function jobTools(services: ShellServices): Tool[] {
       pty: flagField,
       ...waitFields,
     }),
-    access: ({ cwd }, call) => enterForCommand(services, cwd, call),
-    async run({ command, shell = defaultShell, name = null, pty, wait_for, wait_ms }, grant, call) {
+    access: ({ cwd }, call) => authorizeCommand(services, cwd, call),
+    async run(
+      { command, shell = defaultShell, name = null, pty, wait_for, wait_ms },
+      access,
+      call,
+    ) {
       call.signal.throwIfAborted();
-      const invocation = invokeShell(shell, command, grant.environment, grant.cwd);
-      const job = await jobs.start({ ...grant, ...invocation }, { name, command, shell, pty });
+      const invocation = invokeShell(shell, command, access.environment, access.cwd);
+      const job = await jobs.start({ ...access, ...invocation }, { name, command, shell, pty });
       const { stdout, stderr, combined, exit } = job.files;
       const { id, pid } = job.summary;
       const started = {
@@ -92,7 +97,7 @@ export function jobTools(services: ShellServices): Tool[] {
     description: "A job's state and last output. Pass back cursor to get only what is new.",
     annotations: { readOnlyHint: true },
     input: z.strictObject({ ...idFields, ...tailFields }),
-    access,
+    access: findJob,
     run: (args, job) => jsonResult(jobStatus(job, args)),
   });
 
@@ -106,7 +111,7 @@ export function jobTools(services: ShellServices): Tool[] {
       wait_for: patternField,
       ...tailFields,
     }),
-    access,
+    access: findJob,
     run: async (args, job, call) => jsonResult(await waitAndShow(job, args, args.timeout_ms, call)),
   });
 
@@ -116,15 +121,15 @@ export function jobTools(services: ShellServices): Tool[] {
       'Type into a pty job (\\r is Enter, \\u0003 Ctrl-C) and get the output that follows.',
     annotations: { destructiveHint: true },
     input: z.strictObject({ ...idFields, text: z.string().min(1).max(65_536), ...waitFields }),
-    access,
+    access: findJob,
     async run({ text, wait_for, wait_ms }, job, call) {
-      const wish = { tail_lines: maxTailLines, cursor: job.text().cursor, wait_for };
-      job.tell({ input: text });
+      const request = { tail_lines: maxTailLines, cursor: job.text().cursor, wait_for };
+      job.send({ input: text });
       if (wait_for || wait_ms !== undefined) {
-        return jsonResult(await waitAndShow(job, wish, wait_ms ?? defaultWaitMs, call));
+        return jsonResult(await waitAndShow(job, request, wait_ms ?? defaultWaitMs, call));
       }
       const isQuiet = await waitForQuiet(job, defaultWaitMs, call.signal);
-      return jsonResult({ ...(await waitAndShow(job, wish, 0, call)), timed_out: !isQuiet });
+      return jsonResult({ ...(await waitAndShow(job, request, 0, call)), timed_out: !isQuiet });
     },
   });
 
@@ -133,7 +138,7 @@ export function jobTools(services: ShellServices): Tool[] {
     description: 'Kill a job and its children.',
     annotations: { idempotentHint: true },
     input: z.strictObject(idFields),
-    access,
+    access: findJob,
     async run({ job_id }, job, { caller }) {
       const killed = await job.kill(caller.client);
       const { running, exitCode } = job.summary;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { LockWish } from '../../core/locks/lock.ts';
+import type { LockRequest } from '../../core/access/lock.ts';
 import { globField } from '../fields.ts';
 import { defineTool, jsonResult, type Tool } from '../tool.ts';
-import { enterAnywhere } from './enter.ts';
+import { authorizeAnyRoot } from './authorize.ts';
 import { waitField } from './shell-fields.ts';
 import type { ShellServices } from './shell-services.ts';
 
@@ -21,16 +21,18 @@ export function lockTools(services: ShellServices): Tool[] {
       note: z.string().max(500).optional(),
       paths: z.array(globField).max(64).optional(),
     }),
-    async access({ paths = [] }, call): Promise<LockWish['binding']> {
+    async access({ paths = [] }, call): Promise<LockRequest['binding']> {
       if (paths.length === 0) {
-        await enterAnywhere(services, call);
+        await authorizeAnyRoot(services, call);
         return undefined;
       }
       const { caller, signal } = call;
       // A connection that was launched on a part of its project can bind only that part.
       const folder =
-        caller.project && access.holds(caller, caller.project, 'read') ? caller.project : undefined;
-      const { root } = await access.enter(caller, { level: 'write', folder }, signal);
+        caller.project && access.hasLevel(caller, caller.project, 'read')
+          ? caller.project
+          : undefined;
+      const { root } = await access.authorize(caller, { level: 'write', folder }, signal);
       return { folder: root, paths };
     },
     async run({ name, wait_ms: waitMs, note = null }, binding, { caller, signal }) {

@@ -1,7 +1,6 @@
-import { batchFailure } from '../../core/batches/batch-failure.ts';
-import type { Outcome, Step } from '../../core/batches/batch.ts';
-import { Failure } from '../../core/failure.ts';
-import type { FileGrant } from './enter.ts';
+import { batchFailure, type BatchOutcome, type Step } from '../../core/files/batches/batch.ts';
+import { Failure } from '../../platform/errors.ts';
+import type { FileAccess } from './authorize.ts';
 import type { ShellServices } from './shell-services.ts';
 
 interface OneStep extends Pick<Step, 'isChanging' | 'run'> {
@@ -12,15 +11,21 @@ interface OneStep extends Pick<Step, 'isChanging' | 'run'> {
 /** A file tool's call is a batch of one step, so it is atomic, serialised and undoable like any. */
 export async function runOneStep(
   { batches }: ShellServices,
-  { gate, place }: FileGrant,
+  { guard, filePath }: FileAccess,
   { tool, args, ...work }: OneStep,
   signal: AbortSignal,
-): Promise<Outcome> {
-  const step = { id: 's1', operation: tool, path: gate.show(place), claims: [place], ...work };
+): Promise<BatchOutcome> {
+  const step = {
+    id: 's1',
+    operation: tool,
+    path: guard.display(filePath),
+    claims: [filePath],
+    ...work,
+  };
   const key = args.idempotency_key;
   const outcome = await batches.runner.run({
     tool,
-    gate,
+    guard,
     steps: [step],
     source: args,
     key,

@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { Failure } from '../../core/failure.ts';
-import { writeBytes } from '../../core/files/edit-file.ts';
-import { waitAtMost } from '../../core/wait.ts';
+import { writeBytes } from '../../core/files/batches/edit-file.ts';
+import { waitAtMost } from '../../platform/async.ts';
+import { Failure } from '../../platform/errors.ts';
 import { pathField } from '../fields.ts';
 import { defineTool, jsonResult, type Tool } from '../tool.ts';
-import { enterFile, type FileGrant } from './enter.ts';
+import { authorizeFile, type FileAccess } from './authorize.ts';
 import { runOneStep } from './run-one-step.ts';
 import type { ShellServices } from './shell-services.ts';
 
-const captureLimitMs = 30_000;
+const captureTimeoutMs = 30_000;
 
 const input = z
   .strictObject({
@@ -26,11 +26,11 @@ export function screenshotTool(services: ShellServices): Tool {
 
   async function save(
     png: Buffer,
-    output: FileGrant | undefined,
+    output: FileAccess | undefined,
     signal: AbortSignal,
   ): Promise<string> {
     if (!output) return screenshots.save(png);
-    const { gate, place } = output;
+    const { guard, filePath } = output;
     await runOneStep(
       services,
       output,
@@ -39,12 +39,12 @@ export function screenshotTool(services: ShellServices): Tool {
         args: {},
         isChanging: true,
         run: async ({ draft }) => ({
-          rows: [{ path: gate.show(place), ...(await writeBytes(draft, place, png)) }],
+          rows: [{ path: guard.display(filePath), ...(await writeBytes(draft, filePath, png)) }],
         }),
       },
       signal,
     );
-    return place;
+    return filePath;
   }
 
   return defineTool({
@@ -61,7 +61,7 @@ export function screenshotTool(services: ShellServices): Tool {
         );
       }
       const output =
-        file === undefined ? undefined : await enterFile(services, file, 'write', call);
+        file === undefined ? undefined : await authorizeFile(services, file, 'write', call);
       await screenshotGrants.require(call.caller.client, call.signal);
       return { output, take: capture };
     },
@@ -72,7 +72,7 @@ export function screenshotTool(services: ShellServices): Tool {
     ) {
       const picture = await waitAtMost(
         take(target === 'window' ? wanted : undefined, signal),
-        captureLimitMs,
+        captureTimeoutMs,
         signal,
       );
       if (!picture) {

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { BatchDetail, FileChange } from '../../../main/contract/control/history.ts';
 import { useLive } from '../../api/use-live.ts';
 import { Diff } from '../../components/diff.tsx';

@@ -1,5 +1,5 @@
-import { type ReactNode, useDeferredValue, useState } from 'react';
-import { type HistoryStatus, historyStatuses } from '../../../main/contract/control/history.ts';
+import { useDeferredValue, useState, type ReactNode } from 'react';
+import { historyStatuses, type HistoryStatus } from '../../../main/contract/control/history.ts';
 import { Page } from '../../components/layout.tsx';
 import { Tabs } from '../../components/tabs.tsx';
 import { BatchList } from './batch-list.tsx';

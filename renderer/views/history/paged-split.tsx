@@ -1,5 +1,5 @@
 import { History, SearchX } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { Pages } from '../../api/use-pages.ts';
 import { Empty, Problem } from '../../components/layout.tsx';
 import { PickList, type PickRow } from '../../components/pick-list.tsx';

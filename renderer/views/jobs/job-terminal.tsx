@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { JobSummary } from '../../../main/contract/control/commands.ts';
 import { Problem } from '../../components/layout.tsx';
 import { attachTerminal } from './attach-terminal.ts';

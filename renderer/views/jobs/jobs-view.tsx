@@ -1,5 +1,5 @@
 import { SquareTerminal } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { lazy, Suspense, useState, type ReactNode } from 'react';
 import type { JobSummary } from '../../../main/contract/control/commands.ts';
 import { call } from '../../api/call.ts';
 import { useLive } from '../../api/use-live.ts';

@@ -1,5 +1,5 @@
-import { type ReactNode, useId } from 'react';
-import { type Level, levelMeanings, levels } from '../../../main/contract/access.ts';
+import { useId, type ReactNode } from 'react';
+import { levelMeanings, levels, type Level } from '../../../main/contract/access.ts';
 import { useLive } from '../../api/use-live.ts';
 
 export function LevelChoice({

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { AccessRequest } from '../../../main/contract/access.ts';
 import { call } from '../../api/call.ts';
 import { Action } from '../../components/action.tsx';

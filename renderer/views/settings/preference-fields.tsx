@@ -23,20 +23,20 @@ const descriptions: Record<keyof Preferences, [title: string, detail: string]> =
 };
 
 export function PreferenceFields(): ReactNode {
-  const { data: sheet, error } = useLive('getPreferences', {});
-  if (!sheet) return <Problem text={error?.message} />;
+  const { data: preferences, error } = useLive('getPreferences', {});
+  if (!preferences) return <Problem text={error?.message} />;
   return (
     <Section
       title="Preferences"
       note={
         <>
-          Saved as you leave each field, in <Code text={sheet.file} />
+          Saved as you leave each field, in <Code text={preferences.file} />
         </>
       }
     >
       <div className="card">
         {(Object.keys(descriptions) as (keyof Preferences)[]).map((name) => (
-          <Field key={name} name={name} value={sheet.values[name]} />
+          <Field key={name} name={name} value={preferences.values[name]} />
         ))}
       </div>
     </Section>

@@ -52,10 +52,10 @@ function SwitchRow({
   name: 'StartAtLogin' | 'CommandOnPath';
 }): ReactNode {
   const { data, error } = useLive(`get${name}`, {});
-  const { isOn = false, isAvailable = false, place, note = error?.message } = data ?? {};
+  const { isOn = false, isAvailable = false, filePath, note = error?.message } = data ?? {};
   const detail = (
     <>
-      {place && <Code text={place} />}
+      {filePath && <Code text={filePath} />}
       {note && (
         <p>
           <Visible text={note} />

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { plainSpelling } from '../../../main/core/access/spelling.ts';
+import { normalizeWindowsPath } from '../../../main/platform/file-names.ts';
 import { sha256 } from '../../support/files.ts';
 import { read, replace, undo, write } from '../../support/steps.ts';
 import { approvedProject, createWorld, writeFiles } from '../../support/world.ts';
@@ -112,6 +112,6 @@ test.each([
   String.raw`C:\work::$INDEX_ALLOCATION\a.txt`,
   String.raw`C:\work. \a.txt.`,
 ])('on Windows, %s is the plain spelling', (spelling) => {
-  expect(plainSpelling(spelling, 'win32')).toBe(String.raw`C:\work\a.txt`);
-  expect(plainSpelling(spelling, 'linux')).toBe(spelling);
+  expect(normalizeWindowsPath(spelling, 'win32')).toBe(String.raw`C:\work\a.txt`);
+  expect(normalizeWindowsPath(spelling, 'linux')).toBe(spelling);
 });

@@ -1,17 +1,17 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { fileEntry } from '../../../main/core/files/entry.ts';
+import { fileEntry } from '../../../main/core/disk/entry.ts';
 import { walkSql } from '../../../main/core/history/find-batches.ts';
-import { History } from '../../../main/core/history/history.ts';
 import { entrySql } from '../../../main/core/history/history-entry.ts';
+import { History } from '../../../main/core/history/history.ts';
 import { lastChangeSql } from '../../../main/core/history/undo-by-person.ts';
-import { openCoreServices } from '../../../main/host/core-services.ts';
-import { prepareStateFolder } from '../../../main/link/state-folder.ts';
+import { openServices, openStore } from '../../../main/host/wiring/services.ts';
+import { prepareStateFolder } from '../../../main/ipc/state-folder.ts';
 import { throwawayComputer } from '../../support/setup.ts';
 import { writeFiles } from '../../support/world.ts';
 
 async function open(stateFolder = throwawayComputer().installation.stateFolder) {
-  const services = await openCoreServices(prepareStateFolder(stateFolder));
-  onTestFinished(() => services.close());
+  const services = await openServices(openStore(prepareStateFolder(stateFolder)));
+  onTestFinished(() => services.close().finally(() => services.database.close()));
   return { ...services, history: new History(services) };
 }
 
@@ -68,7 +68,7 @@ test.each([
 
 test('a file that recovery had to leave comes first, and says what to check', async () => {
   const { home, installation } = throwawayComputer();
-  const dying = await openCoreServices(prepareStateFolder(installation.stateFolder));
+  const dying = await openServices(openStore(prepareStateFolder(installation.stateFolder)));
   const [before, after] = await Promise.all(
     ['old', 'new'].map((text) => fileEntry(Buffer.from(text), {})),
   );
@@ -83,6 +83,7 @@ test('a file that recovery had to leave comes first, and says what to check', as
   const batch = { ref: 'abc', status: 'applying', isChanging: true, facts };
   await dying.batches.journal.begin(batch, changes).durable;
   await dying.close();
+  dying.database.close();
   writeFiles(home, { a: 'new', b: 'by hand' });
 
   const { history } = await open(installation.stateFolder);

@@ -49,22 +49,22 @@ test('the command on PATH runs, from a folder with an awkward name, and comes of
   installation.appFolder = path.join(folder, "it's $(here)");
   writeFiles(installation.appFolder, { 'out/main/deckhand.cjs': 'console.log(process.argv[2])' });
   const onPath = new CommandOnPath(computer, installation);
-  const { place, note } = await onPath.set(true);
+  const { filePath, note } = await onPath.set(true);
   expect(note).toContain(`add ${home}/.local/bin to your PATH`);
-  expect((await execa(place, ['a b'])).stdout).toBe('a b');
+  expect((await execa(filePath, ['a b'])).stdout).toBe('a b');
 
-  computer.env.PATH = path.dirname(place);
+  computer.env.PATH = path.dirname(filePath);
   expect(await onPath.get()).toMatchObject({ isOn: true, note: null });
   const other = new CommandOnPath(computer, { ...installation, appFolder: '/elsewhere' });
   expect((await other.get()).note).toContain('another copy');
   expect((await onPath.set(false)).isOn).toBe(false);
-  expect(existsSync(place)).toBe(false);
+  expect(existsSync(filePath)).toBe(false);
 });
 
 test.each([
-  ['a file', (place) => writeFiles('/', { [place]: '#!/bin/sh' })],
-  ['a dangling symlink', (place) => symlinkSync('gone', place)],
-  ["npm's own link", (place) => symlinkSync(builtCommand, place)],
+  ['a file', (filePath) => writeFiles('/', { [filePath]: '#!/bin/sh' })],
+  ['a dangling symlink', (filePath) => symlinkSync('gone', filePath)],
+  ["npm's own link", (filePath) => symlinkSync(builtCommand, filePath)],
 ])('%s in the place of the command is neither replaced nor removed', async (_, make) => {
   const { home, computer, installation } = throwawayComputer();
   computer.env.PATH = path.join(home, '.local/bin');
@@ -79,27 +79,27 @@ test.each([
 test('on Windows the command is a batch file that keeps a percent sign', async () => {
   const options = { ...packaged, platform: 'win32', runtime: '/100%/deckhand.exe' };
   const { computer, installation } = throwawayComputer(options);
-  const { place } = await new CommandOnPath(computer, installation).set(true);
-  expect(place).toMatch(/WindowsApps.deckhand\.cmd$/);
-  expect(readText(place)).toContain('set "ELECTRON_RUN_AS_NODE=1"\r\n"/100%%/deckhand.exe" "');
+  const { filePath } = await new CommandOnPath(computer, installation).set(true);
+  expect(filePath).toMatch(/WindowsApps.deckhand\.cmd$/);
+  expect(readText(filePath)).toContain('set "ELECTRON_RUN_AS_NODE=1"\r\n"/100%%/deckhand.exe" "');
 });
 
 test('start at login is an autostart entry on Linux', async () => {
   const { home, computer, installation } = throwawayComputer();
   const app = { program: '/my apps/100%/$deckhand', args: [] };
   const login = startAtLogin({ computer, installation, app });
-  const { isOn, place } = await login.set(true);
-  expect([isOn, place]).toEqual([true, path.join(home, '.config/autostart/deckhand.desktop')]);
-  expect(readText(place)).toContain(
+  const { isOn, filePath } = await login.set(true);
+  expect([isOn, filePath]).toEqual([true, path.join(home, '.config/autostart/deckhand.desktop')]);
+  expect(readText(filePath)).toContain(
     String.raw`Exec=env DECKHAND_HOME=${installation.stateFolder} "/my apps/100%%/\\$deckhand" --background`,
   );
 
-  writeFiles('/', { [place]: `${readText(place)}Hidden=true\n` });
+  writeFiles('/', { [filePath]: `${readText(filePath)}Hidden=true\n` });
   expect((await login.get()).isOn).toBe(false);
   await login.set(false);
-  expect(existsSync(place)).toBe(false);
+  expect(existsSync(filePath)).toBe(false);
 
-  writeFiles('/', { [place]: '[Desktop Entry]\n' });
+  writeFiles('/', { [filePath]: '[Desktop Entry]\n' });
   await expect(login.set(true)).rejects.toThrow('not written by Deckhand');
 });
 

@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { readText, snapshot } from '../../support/files.ts';
 import { replace, write } from '../../support/steps.ts';
 import { writeFiles } from '../../support/world.ts';
-import { directLine } from './direct-line.ts';
+import { directConnection } from './direct-connection.ts';
 import { startHost } from './probed-host.ts';
 import { range } from './run.ts';
 
@@ -24,12 +24,12 @@ export async function leaveHalfABatch(world) {
   writeFiles(world.project, Object.fromEntries(names.map((name) => [name, 'old'])));
   const before = snapshot(world.project);
   const steps = [...names.map((name) => replace(name, 'old', 'new')), write('made/for/it', '')];
-  for (let killAt = 200; ; killAt += 100) {
-    const request = { steps, idempotency_key: 'half' };
-    const host = await startHost(world, { env: { KILL_AT_DISK_CALL: String(killAt) } });
-    expect(await (await directLine(world))?.batch(request)).toBeUndefined();
-    await host.ended;
-    if (new Set(names.map((name) => readText(world.project, name))).size === 2)
-      return { before, request };
-  }
+  const request = { steps, idempotency_key: 'half' };
+  const host = await startHost(world, { env: { KILL_AT_RENAME: '30' } });
+  expect(await (await directConnection(world))?.batch(request)).toBeUndefined();
+  await host.ended;
+  expect(new Set(names.map((name) => readText(world.project, name)))).toEqual(
+    new Set(['new', 'old']),
+  );
+  return { before, request };
 }

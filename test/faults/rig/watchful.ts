@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { waitAtMost } from '../../../main/core/wait.ts';
-import { directLine } from './direct-line.ts';
+import { waitAtMost } from '../../../main/platform/async.ts';
+import { directConnection } from './direct-connection.ts';
 import { inMebibytes } from './run.ts';
 
 /** Far over any honest answer, even on a loaded machine: this catches hangs, not slowness. */
@@ -19,7 +19,7 @@ export async function answered(reply, about) {
 
 /** Pings as another client would. The returned function checks on the host, and gives its figures. */
 export async function watchHost(world, host) {
-  const line = await directLine(world);
+  const line = await directConnection(world);
   let slowestMs = 0;
   const watching = (async () => {
     while (!line.input.destroyed) {

@@ -10,7 +10,6 @@ import {
   notificationsOf,
   processesWith,
 } from '../../support/mounts.ts';
-import { rawBridge } from '../../support/raw-bridge.ts';
 import { writeFiles } from '../../support/world.ts';
 
 /** Behind a shell, deaf to the end of its input, and with a detached child that ignores SIGTERM. */
@@ -44,49 +43,6 @@ test('unmounting ends the whole tree, and so does a new host after a killed one'
   await agent.close();
   await expect.poll(tree).toEqual([]);
 });
-
-// One test, so that the connections fill the time that the call takes.
-test(
-  'a call reports progress for 90 s and completes, while 200 connections leave no process',
-  { timeout: 300_000 },
-  async () => {
-    const world = mountWorld();
-    await allow(world, { s: fixture({ notes: world.notes, stays: true }) });
-    const other = world.makeProject('other');
-    await allow(world, { s: fixture({ tools: ['slow'] }) }, other);
-    const reports = [];
-    const options = { onprogress: (report) => reports.push(report), resetTimeoutOnProgress: true };
-    const long = (await world.connect({ cwd: other })).call(
-      'mcp__s__slow',
-      { seconds: 90 },
-      options,
-    );
-
-    const answered = [];
-    async function visit(index) {
-      const bridge = rawBridge(world);
-      await bridge.handshake();
-      if (index % 5 !== 0) {
-        const params = { name: 'mcp__s__echo' };
-        const reply = await bridge.ask({ jsonrpc: '2.0', id: 1, method: 'tools/call', params });
-        answered.push(JSON.parse(reply.result.content[0].text).name);
-      }
-      if (index % 3 === 0) bridge.child.kill('SIGKILL');
-      else bridge.child.stdin.end();
-      await bridge.child;
-    }
-    for (let index = 0; index < 200; index += 4)
-      await Promise.all([0, 1, 2, 3].map((lane) => visit(index + lane)));
-    expect(answered).toEqual(Array(160).fill('echo'));
-    await expect.poll(() => processesWith(world.notes)).toEqual([]);
-    expect((await world.status()).connections).toMatchObject([{ project: other }]);
-
-    expect(await long).toEqual({ done: true, isError: false });
-    expect(reports).toEqual(
-      Array.from({ length: 90 }, (_, index) => ({ progress: index + 1, total: 90 })),
-    );
-  },
-);
 
 test('servers start side by side', async () => {
   const world = mountWorld();

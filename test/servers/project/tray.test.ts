@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { desktopWorld } from '../../support/desktop-world.ts';
-import { mountedTools, mountWorld, fixture, writeManifest } from '../../support/mounts.ts';
+import { fixture, mountedTools, mountWorld, writeManifest } from '../../support/mounts.ts';
 
 const [trustItem, refuseItem] = [-2, -1];
 

@@ -153,7 +153,7 @@ test('a child gets the scrubbed environment, its own on top, and expanded values
     ),
     moved: fixture({ tools }, { cwd: '.agents' }),
     outside: fixture({ tools }, { cwd: '..' }),
-    lacking: fixture({}, { env: { A: '${UNSET}' } }),
+    needsCommandLevel: fixture({}, { env: { A: '${UNSET}' } }),
   });
   const secrets = { api_key: 'k', MyPassword: 'p', A_SECRET_B: 's', TOKEN: 't', dsh_x: 'd' };
   const agent = await world.connect({ cwd: inner, env: { ...secrets, PLAIN: '${TOKEN}' } });
@@ -165,7 +165,7 @@ test('a child gets the scrubbed environment, its own on top, and expanded values
   expect((await agent.call('mcp__moved__env', {})).cwd).toBe(path.join(world.project, '.agents'));
   expect(await world.servers()).toMatchObject({
     outside: { state: 'blocked' },
-    lacking: { state: 'failed', problem: expect.stringContaining('UNSET is not set') },
+    needsCommandLevel: { state: 'failed', problem: expect.stringContaining('UNSET is not set') },
   });
 });
 

@@ -1,10 +1,10 @@
-import { readFileSync, type Stats, statSync } from 'node:fs';
+import { readFileSync, statSync, type Stats } from 'node:fs';
 import type { ManifestProblem } from '../../../contract/control/projects.ts';
-import { Failure, isMissing, toFailure } from '../../failure.ts';
-import { refuseOver } from '../../files/entry.ts';
+import { Failure, isMissing, toFailure } from '../../../platform/errors.ts';
+import { mebibyte } from '../../../platform/units.ts';
+import { assertSizeWithin } from '../../disk/entry.ts';
 import { codecFor } from '../../text/codec.ts';
-import { mebibyte } from '../../units.ts';
-import { type ManifestEntry, parseManifest } from './parse-manifest.ts';
+import { parseManifest, type ManifestEntry } from './parse-manifest.ts';
 
 /** One manifest's last good entries, and what is wrong with the file now. */
 export class ManifestFile {
@@ -57,7 +57,7 @@ export class ManifestFile {
 
   #read(stats: Stats): string {
     if (!stats.isFile()) throw new Failure('not_a_file', 'it is not a regular file.');
-    refuseOver(mebibyte, stats.size, 'it');
+    assertSizeWithin(mebibyte, stats.size, 'it');
     const bytes = readFileSync(this.path);
     return codecFor(bytes).decoder().write(bytes);
   }

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { getNodeValue } from 'jsonc-parser';
-import { isRecord } from '../../../base/json-values.ts';
-import { Failure, toFailure } from '../../failure.ts';
+import { Failure, toFailure } from '../../../platform/errors.ts';
+import { isRecord } from '../../../platform/json.ts';
 import { describePosition } from '../../text/jsonc.ts';
-import { type ServerConfig, toServerConfig } from './server-config.ts';
+import { toServerConfig, type ServerConfig } from './server-config.ts';
 import { findEntries, type Property } from './syntax-tree.ts';
 
 const maxEntries = 100;
@@ -40,7 +40,7 @@ function parseEntry(text: string, { name, node, value }: Property): ManifestEntr
     hash: hash('sha256', definition),
   };
   try {
-    refuseUnreadable(name + definition);
+    assertReadable(name + definition);
     return { ...entry, config: toServerConfig(given) };
   } catch (error) {
     return {
@@ -50,7 +50,7 @@ function parseEntry(text: string, { name, node, value }: Property): ManifestEntr
   }
 }
 
-function refuseUnreadable(definition: string): void {
+function assertReadable(definition: string): void {
   if (definition.length > maxDefinitionChars) {
     throw new Failure('too_large', `it is longer than ${maxDefinitionChars} characters.`);
   }

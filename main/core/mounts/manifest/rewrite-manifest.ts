@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { Failure, toFailure } from '../../failure.ts';
-import { openConfigText, readConfigFile, replaceConfigFile } from '../../files/config-file.ts';
-import { fileEntry } from '../../files/entry.ts';
+import { Failure, toFailure } from '../../../platform/errors.ts';
+import { fileEntry } from '../../disk/entry.ts';
+import { openConfigText, readConfigFile, replaceConfigFile } from '../../text/config-file.ts';
 import { removeJsoncProperty, setJsoncProperty } from '../../text/edit-jsonc.ts';
 
 const backupsKept = 5;
@@ -15,7 +15,7 @@ export async function rewriteManifest(
   stateFolder: string,
 ): Promise<() => Promise<void>> {
   const file = await readConfigFile(manifest);
-  const { place, entry: before } = file;
+  const { filePath, entry: before } = file;
   if (before.kind !== 'file') throw new Failure('not_found', `${manifest} is gone.`);
   let bytes: Buffer;
   try {
@@ -25,10 +25,10 @@ export async function rewriteManifest(
     const { code, message } = toFailure(error);
     throw new Failure(code, `${manifest} was not switched: ${message}`);
   }
-  await backUp(place, before.bytes, stateFolder);
+  await backUp(filePath, before.bytes, stateFolder);
   await replaceConfigFile(file, bytes);
   const entry = await fileEntry(bytes, before);
-  return () => replaceConfigFile({ place, entry }, before.bytes);
+  return () => replaceConfigFile({ filePath, entry }, before.bytes);
 }
 
 /** Switching on takes out exactly what switching off put in. */

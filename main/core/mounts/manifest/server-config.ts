@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Failure } from '../../failure.ts';
-import { validate } from '../../validate.ts';
+import { Failure } from '../../../platform/errors.ts';
+import { validate } from '../../../platform/validate.ts';
 
 export interface StdioConfig {
   transport: 'stdio';

@@ -1,5 +1,5 @@
 import type { Node } from 'jsonc-parser';
-import { Failure } from '../../failure.ts';
+import { Failure } from '../../../platform/errors.ts';
 import { describePosition, parseJsoncTree } from '../../text/jsonc.ts';
 
 export interface Property {

@@ -1,6 +1,6 @@
-import { withHome } from '../../../base/with-home.ts';
+import { Failure } from '../../../platform/errors.ts';
+import { expandHome } from '../../../platform/home-path.ts';
 import type { Caller } from '../../access/caller.ts';
-import { Failure } from '../../failure.ts';
 import type { ServerConfig } from './server-config.ts';
 
 const reference = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
@@ -18,7 +18,7 @@ export function variablesOf(config: ServerConfig): string[] {
 
 /** One pass, so that a variable's value can never pull in another that the person was not shown. */
 export function expand(text: string, environment: Environment): string {
-  return withHome(text).replaceAll(
+  return expandHome(text).replaceAll(
     reference,
     (_whole, name: string, fallback: string | undefined) => {
       const value = lookUp(environment, name);

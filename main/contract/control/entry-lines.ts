@@ -1,0 +1,29 @@
+import type { EntrySummary } from './projects.ts';
+
+/** All that a person must see before they trust an entry, as lines for a menu or a terminal. */
+export function entryLines({
+  transport,
+  target,
+  definition,
+  variables,
+  diff,
+}: EntrySummary): string[] {
+  const { env, cwd, headers } = JSON.parse(definition) as Record<string, unknown>;
+  const pairs = (label: string, record: unknown): string[] =>
+    Object.entries(record ?? {}).map(
+      ([name, value]) => `${label} ${name} = ${JSON.stringify(value)}`,
+    );
+  return [
+    ...(transport === 'http'
+      ? [`Connects to ${target}`, ...pairs('Sends the header', headers)]
+      : [
+          `Runs ${target}`,
+          ...(typeof cwd === 'string' ? [`In ${cwd}`] : []),
+          ...pairs('Sets', env),
+        ]),
+    ...(variables.length > 0 ? [`Reads your variables ${variables.join(', ')}`] : []),
+    ...(diff
+      ? ['Changed since you trusted it:', ...diff.split('\n').filter((line) => /^[^@]/.test(line))]
+      : []),
+  ];
+}

@@ -1,0 +1,137 @@
+import path from 'node:path';
+import { covers, type Level, type Root } from '../../contract/access.ts';
+import { Failure } from '../../platform/errors.ts';
+import { isUnusableName } from '../../platform/file-names.ts';
+import { displayPath, isInside } from '../../platform/paths.ts';
+import type { Caller } from './caller.ts';
+import { isInGitFolder, selfRunningTest } from './protected-paths.ts';
+import { resolveInRoot } from './resolve-path.ts';
+
+/** `look` only tests whether a path exists; `create` writes to one that does not. */
+export type Intent = 'look' | 'read' | 'create' | 'change';
+
+/** By path, the level needed to see a call's stored result. */
+export type RequiredLevels = Record<string, Level>;
+
+export interface PathGuardRules {
+  /** Never accessible, even inside a root. */
+  stateFolder?: string;
+  rootAt(filePath: string): Root | undefined;
+  isSecret(filePath: string): boolean;
+  /** Describes another connection's lock on the path, if there is one. */
+  lockOn?(filePath: string): string | undefined;
+}
+
+/** Resolves and checks every path that one call touches. */
+export class PathGuard {
+  readonly caller: Caller;
+  /** The folder that the call's paths are relative to. */
+  readonly root: string;
+  readonly demands: RequiredLevels;
+  readonly #rules: PathGuardRules;
+  readonly #folders = new Map<string, string>();
+  readonly #selfRunningTests = new Map<string, (filePath: string) => boolean>();
+
+  constructor(caller: Caller, root: string, rules: PathGuardRules) {
+    this.caller = caller;
+    this.root = root;
+    this.demands = { [root]: 'read' };
+    this.#rules = rules;
+  }
+
+  resolve(given: string): string {
+    return resolveInRoot(this.root, given);
+  }
+
+  /**
+   * A quicker `resolve` that caches each folder and does not check the last name for a symlink.
+   * Safe only if `openNoFollow` then opens the path.
+   */
+  resolveUnchecked(given: string): string {
+    const { dir: folder, base: name } = path.parse(given);
+    if (name === '..') return this.resolve(given);
+    let real = folder === '' ? this.root : this.#folders.get(folder);
+    if (real === undefined) this.#folders.set(folder, (real = this.resolve(folder)));
+    return path.join(real, name);
+  }
+
+  display(filePath: string): string {
+    return displayPath(this.root, filePath);
+  }
+
+  check(filePath: string, intent: Intent): void {
+    const failure = this.#denial(filePath, intent);
+    if (failure) throw failure;
+  }
+
+  allows(filePath: string, intent: Intent): boolean {
+    return this.#denial(filePath, intent) === undefined;
+  }
+
+  /** Records that the call's result includes data from another folder. */
+  include(folder: string): void {
+    this.demands[folder] ??= 'read';
+  }
+
+  meets(demands: RequiredLevels): boolean {
+    return Object.entries(demands).every(([filePath, level]) =>
+      covers(this.#rules.rootAt(filePath)?.level, level),
+    );
+  }
+
+  /**
+   * Checks again just before the call takes effect, since access may have been revoked meanwhile.
+   */
+  confirm(changed: string[]): void {
+    for (const filePath of changed) this.check(filePath, 'create');
+    if (this.meets(this.demands)) return;
+    throw new Failure('approval_required', `Access to ${this.root} was withdrawn during the call.`);
+  }
+
+  #denial(filePath: string, intent: Intent): Failure | undefined {
+    const refuse = (code: string, why: string): Failure =>
+      new Failure(code, `${this.display(filePath)} ${why}.`);
+    const { stateFolder } = this.#rules;
+    if (stateFolder && isInside(stateFolder, filePath)) {
+      return refuse('protected', "is in Deckhand's state folder, which tools never touch");
+    }
+    const writes = intent === 'create' || intent === 'change';
+    const needed = writes ? 'write' : 'read';
+    const root = this.#rules.rootAt(filePath);
+    if (!root || !covers(root.level, needed)) {
+      return refuse('approval_required', `is not in a folder approved at the level "${needed}"`);
+    }
+    if (writes && isInGitFolder(filePath)) {
+      return refuse('protected', 'is part of .git, which file tools never change; use git');
+    }
+    if (
+      writes &&
+      filePath
+        .slice(root.path.length)
+        .split(path.sep)
+        .some((name) => isUnusableName(name))
+    ) {
+      return refuse('invalid_path', 'is not a name that a file can have on Windows');
+    }
+    const lock = writes && this.#rules.lockOn?.(filePath);
+    if (lock) return refuse('locked', `is locked: ${lock}`);
+    const isSecret = (intent === 'read' || intent === 'change') && this.#rules.isSecret(filePath);
+    if (root.level === 'full') {
+      if (isSecret) this.demands[filePath] = 'full';
+      return undefined;
+    }
+    if (isSecret) return refuse('protected', 'may hold secrets, so it needs the level "full"');
+    if (writes && this.#isSelfRunning(filePath, root)) {
+      return refuse('protected', 'can make programs run later, so it needs the level "full"');
+    }
+    return undefined;
+  }
+
+  #isSelfRunning(filePath: string, root: Root): boolean {
+    const { project } = this.caller;
+    const base = project && isInside(project, filePath) ? project : root.path;
+    let test = this.#selfRunningTests.get(base);
+    if (!test) this.#selfRunningTests.set(base, (test = selfRunningTest(base)));
+    return test(filePath);
+  }
+}

@@ -1,0 +1,51 @@
+import type { Socket } from 'node:net';
+import { createInterface } from 'node:readline';
+import type { ProcessTree } from '../process/process-tree.ts';
+import type { Program } from '../process/start-program.ts';
+import type { JobExit } from './job-files.ts';
+
+/** Sent to a new supervisor over its IPC channel, so that the environment is never on the disk. */
+export interface JobSpec {
+  program: Program;
+  folder: string;
+  mark: string;
+  isTerminal: boolean;
+}
+
+export interface StartedJob {
+  root: NonNullable<ProcessTree['root']>;
+  /** A time at which the pid still belonged to the job, to guard against pid reuse. */
+  seenAt: number;
+  address: string;
+}
+export type StartReply = StartedJob | { failure: { code: string; message: string } };
+
+/** From a host to a supervisor, on its socket. A supervisor may be older than its host. */
+export type SupervisorCommand =
+  { input: string } | { columns: number; rows: number } | { killedBy: string };
+
+/** From a supervisor to its hosts. An empty one says that there is new output. */
+export interface SupervisorEvent {
+  ending?: JobExit;
+  problem?: string | undefined;
+}
+
+export function send(socket: Socket, message: SupervisorCommand | SupervisorEvent): void {
+  socket.write(`${JSON.stringify(message)}\n`);
+}
+
+export function receive(
+  socket: Socket,
+  onMessage: (message: SupervisorCommand & SupervisorEvent) => void,
+): void {
+  createInterface({ input: socket })
+    .on('error', () => socket.destroy())
+    .on('line', (line) => {
+      try {
+        onMessage(JSON.parse(line) as SupervisorCommand & SupervisorEvent);
+      } catch {
+        // The other end died in the middle of a line.
+        socket.destroy();
+      }
+    });
+}

@@ -1,0 +1,20 @@
+import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
+import { launchScript } from '../../../platform/app-image.ts';
+import { markDescriptorsCloseOnExec } from './linux-descriptors.ts';
+
+/** Runs one of Deckhand's own entries on this runtime, with none of this process's files or secrets. */
+export async function startOwnScript(
+  script: string,
+  { engineFlags = [], ...options }: SpawnOptions & { engineFlags?: string[] },
+  scriptArgs: string[] = [],
+): Promise<ChildProcess> {
+  await markDescriptorsCloseOnExec();
+  const { program, args } = launchScript(script);
+  // An AppImage needs PATH to mount itself.
+  const { PATH, SystemRoot } = process.env;
+  return spawn(program, [...engineFlags, ...args, ...scriptArgs], {
+    ...options,
+    env: { ELECTRON_RUN_AS_NODE: '1', PATH, SystemRoot },
+    windowsHide: true,
+  });
+}

@@ -1,0 +1,65 @@
+import path from 'node:path';
+import { commandLevel, covers, type Level } from '../../../contract/access.ts';
+import { isInside } from '../../../platform/paths.ts';
+import type { Access } from '../../access/access.ts';
+import type { Caller } from '../../access/caller.ts';
+import { findRepositoryOfWorktree } from '../../access/project.ts';
+
+/** The folders that a connection reaches, as its sandbox sees them. The innermost one decides. */
+export interface SandboxBounds {
+  writable: string[];
+  readOnly: string[];
+  /** The `.git` of a worktree's repository, where its commits go. */
+  repository?: string | undefined;
+}
+
+/** What a program was started under. */
+export interface Authorization {
+  cwd: string;
+  level: Level;
+  /** Unset if it is not confined. */
+  bounds?: SandboxBounds | undefined;
+}
+
+/** For a folder in which the caller may run commands. Only `full` gets out of the sandbox. */
+export function authorizationAt(access: Access, caller: Caller, cwd: string): Authorization {
+  if (access.hasLevel(caller, cwd, 'full')) return { cwd, level: 'full' };
+  return { cwd, level: commandLevel, bounds: findBounds(access, caller) };
+}
+
+/** A running sandbox cannot be narrowed, so it must end if it can write where the caller no longer may. */
+export function isStillAuthorized(
+  access: Access,
+  caller: Caller,
+  { cwd, level, bounds }: Authorization,
+): boolean {
+  if (!access.hasLevel(caller, cwd, level)) return false;
+  if (!bounds) return true;
+  const now = findBounds(access, caller);
+  const filePaths = [...bounds.writable, ...now.readOnly];
+  return (
+    filePaths.every((filePath) => !mayWrite(bounds, filePath) || mayWrite(now, filePath)) &&
+    (!bounds.repository || bounds.repository === now.repository)
+  );
+}
+
+function findBounds(access: Access, caller: Caller): SandboxBounds {
+  const reach = access.reach(caller);
+  const { project } = caller;
+  const roots = reach.approved.map((root) => root.path);
+  const filePaths = [...new Set([...reach.folders, ...roots, ...(project ? [project] : [])])];
+  const { writable = [], readOnly = [] } = Object.groupBy(
+    filePaths.filter((filePath) => reach.rootAt(filePath)),
+    (filePath) => (covers(reach.rootAt(filePath)?.level, 'write') ? 'writable' : 'readOnly'),
+  );
+  const origin = project && writable.includes(project) && findRepositoryOfWorktree(project);
+  const isOpen =
+    origin && reach.approved.findLast((root) => isInside(root.path, origin))?.level !== 'read';
+  return { writable, readOnly, repository: isOpen ? path.join(origin, '.git') : undefined };
+}
+
+function mayWrite({ writable, readOnly }: SandboxBounds, filePath: string): boolean {
+  const depthIn = (folders: string[]): number =>
+    Math.max(0, ...folders.filter((each) => isInside(each, filePath)).map((each) => each.length));
+  return depthIn(writable) > depthIn(readOnly);
+}

@@ -1,7 +1,0 @@
-import { accessAndBatches } from './migrations/001-access-and-batches.ts';
-import { commands } from './migrations/002-commands.ts';
-import { trust } from './migrations/003-trust.ts';
-import { history } from './migrations/004-history.ts';
-
-/** Migration N takes the database to version N. A released one never changes. */
-export const migrations: string[] = [accessAndBatches, commands, trust, history];

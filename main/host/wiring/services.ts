@@ -1,0 +1,125 @@
+import { EventEmitter } from 'node:events';
+import { rmSync } from 'node:fs';
+import path from 'node:path';
+import Conf from 'conf';
+import { Access } from '../../core/access/access.ts';
+import type { HostEvents } from '../../core/access/events.ts';
+import { Locks } from '../../core/access/locks.ts';
+import { Pause } from '../../core/access/pause.ts';
+import { Requests } from '../../core/access/requests.ts';
+import { RootStore } from '../../core/access/root-store.ts';
+import { CommandHistory } from '../../core/exec/commands/command-history.ts';
+import { CommandRunner } from '../../core/exec/commands/command-runner.ts';
+import { JobStore } from '../../core/exec/jobs/job-store.ts';
+import { Jobs } from '../../core/exec/jobs/jobs.ts';
+import { Launcher } from '../../core/exec/launcher.ts';
+import { Sandbox } from '../../core/exec/sandbox/sandbox.ts';
+import { openBatches } from '../../core/files/batches/batches.ts';
+import { FailedServers } from '../../core/mounts/failed-servers.ts';
+import { Projects } from '../../core/mounts/projects.ts';
+import { TrustStore } from '../../core/mounts/trust-store.ts';
+import { ScreenshotFolder } from '../../core/screenshots/screenshot-folder.ts';
+import { ScreenshotGrants } from '../../core/screenshots/screenshot-grants.ts';
+import { Database } from '../../core/store/database.ts';
+import { PreferenceStore } from '../../core/store/preferences.ts';
+import { builtFile, unpacked } from '../../platform/app-files.ts';
+import type { ShellServices } from '../../servers/shell/shell-services.ts';
+import { scheduleCleanup } from './cleanup.ts';
+import type { Desktop } from './desktop.ts';
+
+/** The stored state, and what needs nothing else. Opening it starts and recovers nothing. */
+export interface Store {
+  stateFolder: string;
+  desktop: Desktop | undefined;
+  events: HostEvents;
+  database: Database;
+  preferences: PreferenceStore;
+  pause: Pause;
+  roots: RootStore;
+  requests: Requests;
+}
+
+/** Everything behind the tools and the control API. */
+export interface Services extends Store, ShellServices {
+  commandHistory: CommandHistory;
+  projects: Projects;
+  /** Leaves the database open. */
+  close(): Promise<void>;
+}
+
+/** Needs the state folder's lock. */
+export function openStore(stateFolder: string, desktop?: Desktop): Store {
+  const events: HostEvents = new EventEmitter();
+  events.setMaxListeners(0);
+  const database = new Database(stateFolder);
+  const pause = new Pause(database, events);
+  // Lost preferences may have protected more than the defaults do, so a person must look first.
+  const preferences = new PreferenceStore(
+    stateFolder,
+    desktop?.openPreferenceFile ?? ((configName, options) => new Conf({ ...options, configName })),
+    (cause) => pause.begin(cause),
+  );
+  const roots = new RootStore(database, events);
+  const requests = new Requests(events);
+  return { stateFolder, desktop, events, database, preferences, pause, roots, requests };
+}
+
+/** Builds each service from those above it, and recovers what the last host left unfinished. */
+export async function openServices(store: Store): Promise<Services> {
+  const { stateFolder, desktop, events, database, preferences, roots } = store;
+  const scratchFolder = path.join(stateFolder, 'scratch');
+  rmSync(scratchFolder, { recursive: true, force: true });
+
+  const locks = new Locks(database, events, roots);
+  const access = new Access({ ...store, locks, hasDesktop: desktop !== undefined });
+  const batches = await openBatches(store);
+
+  const helper = unpacked(builtFile('apply-seccomp'));
+  const sandbox = new Sandbox({ stateFolder, helper, preferences });
+  const launcher = new Launcher(stateFolder, sandbox);
+  const commandHistory = new CommandHistory(database, events);
+  const exec = { launcher, access, history: commandHistory, events };
+  const runner = new CommandRunner({ ...exec, scratchFolder });
+  const jobs = new Jobs({
+    ...exec,
+    folder: path.join(stateFolder, 'jobs'),
+    supervisorScript: builtFile('supervisor.cjs'),
+    store: new JobStore(database),
+  });
+  await jobs.open();
+
+  const screenshotGrants = new ScreenshotGrants(database, events);
+  const screenshots = new ScreenshotFolder(path.join(stateFolder, 'screenshots'));
+  const projects = new Projects({
+    ...store,
+    access,
+    launcher,
+    trust: new TrustStore(database),
+    failedServers: new FailedServers(database),
+  });
+  const stopCleanup = scheduleCleanup({ commandHistory, jobs, screenshots, sandbox });
+
+  return {
+    ...store,
+    scratchFolder,
+    capture: desktop?.capture,
+    locks,
+    access,
+    batches,
+    launcher,
+    commandHistory,
+    runner,
+    jobs,
+    screenshotGrants,
+    screenshots,
+    projects,
+    async close() {
+      stopCleanup();
+      await projects.close();
+      locks.close();
+      await Promise.all([jobs.close(), launcher.close()]);
+      commandHistory.flush();
+      await batches.close();
+    },
+  };
+}

@@ -1,0 +1,71 @@
+import type { ChildProcess } from 'node:child_process';
+import { closeSync, openSync, statfsSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { builtFile } from '../platform/app-files.ts';
+import { environmentOutsideAppImage, launchScript } from '../platform/app-image.ts';
+import type { HostLaunch } from './desktop-launch.ts';
+import { readHostInfo } from './host-info.ts';
+import { prepareStateFolder } from './state-folder.ts';
+
+const startTimeoutMs = 25_000;
+const pollMs = 8;
+const maxLogBytes = 1024 * 1024;
+
+export function headlessLaunch(): HostLaunch {
+  const { program, args } = launchScript(builtFile('deckhand.cjs'));
+  return {
+    program,
+    args: [...args, 'serve'],
+    variables: process.versions['electron'] ? { ELECTRON_RUN_AS_NODE: '1' } : {},
+  };
+}
+
+/** Tries each launch in turn until `connect` finds a host, which may be one that another started. */
+export async function startHost<Result>(
+  stateFolder: string,
+  launches: HostLaunch[],
+  connect: () => Promise<Result | undefined>,
+): Promise<Result> {
+  const startedAt = Date.now();
+  const deadline = performance.now() + startTimeoutMs;
+  const log = path.join(prepareStateFolder(stateFolder), 'host.log');
+
+  for (const launch of launches) {
+    const child = spawnDetached(launch, stateFolder, log);
+    let ended = false;
+    child.once('error', () => (ended = true)).once('exit', () => (ended = true));
+    for (let isLastTry = false; !isLastTry && performance.now() < deadline;) {
+      await new Promise((resolve) => setTimeout(resolve, pollMs));
+      isLastTry = ended;
+      const connection = await connect();
+      if (connection) return connection;
+    }
+    const info = readHostInfo(stateFolder);
+    if (info?.state === 'failed' && info.at >= startedAt) throw new Error(info.reason);
+  }
+  if (statfsSync(stateFolder).bavail === 0)
+    throw new Error(`Deckhand did not start, and the disk that holds ${stateFolder} is full.`);
+  throw new Error(`Deckhand did not start. Its log is ${log}.`);
+}
+
+function spawnDetached(launch: HostLaunch, stateFolder: string, log: string): ChildProcess {
+  const isFull = (statSync(log, { throwIfNoEntry: false })?.size ?? 0) > maxLogBytes;
+  const output = openSync(log, isFull ? 'w' : 'a', 0o600);
+  const env = {
+    ...environmentOutsideAppImage(),
+    ELECTRON_RUN_AS_NODE: undefined,
+    DECKHAND_HOME: stateFolder,
+    ...launch.variables,
+  };
+  // Most bridges find a host running, and need not wait for this to load.
+  const { spawn } = process.getBuiltinModule('node:child_process');
+  const child = spawn(launch.program, launch.args, {
+    cwd: stateFolder,
+    env,
+    detached: true,
+    stdio: ['ignore', output, output],
+  });
+  closeSync(output);
+  child.unref();
+  return child;
+}

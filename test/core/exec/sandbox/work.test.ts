@@ -1,0 +1,158 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { hidingChildren, reconnected, uniqueSleep } from '../../../support/processes.ts';
+import { sandboxedProject } from '../../../support/sandbox.ts';
+
+const listing = (project) => [project, `${project}/.git`].map((each) => readdirSync(each));
+
+describe.runIf(process.platform === 'linux')('in the sandbox', () => {
+  test('a local npm package installs, and a test run uses it', async () => {
+    const { run, project, world } = await sandboxedProject({
+      'package.json': '{"name":"app","scripts":{"test":"node --test"}}',
+      'lib/package.json': '{"name":"twice","version":"1.0.0"}',
+      'lib/index.js': 'module.exports = (n) => 2 * n;',
+      'a.test.js': `require('node:test')('twice', () => require('assert').equal(require('twice')(2), 4));`,
+    });
+    const flags = '--offline --no-audit --no-update-notifier';
+    const result = await run(
+      `npm pack ${flags} ./lib --pack-destination "$TMPDIR" && npm install ${flags} "$TMPDIR"/twice-1.0.0.tgz && npm test ${flags}`,
+    );
+    expect(result, result.stderr.text).toMatchObject({ exit_code: 0 });
+    expect(result.stdout.text).toMatch(/pass 1/);
+    expect(existsSync(path.join(project, 'node_modules/twice/index.js'))).toBe(true);
+    expect(existsSync(path.join(world.home, '.npm'))).toBe(false);
+  });
+
+  test('git commits, and neither git nor the folder shows a trace afterwards', async () => {
+    const { run, git, project } = await sandboxedProject({ '.env': 'A=1' });
+    const result = await run(
+      'git status --short && echo more >> readme.txt && git add -A && git commit -qm More && git switch -qc topic && git gc -q && git clone -q . "$TMPDIR/copy" && git worktree add -q "$TMPDIR/tree"',
+    );
+    expect(result).toMatchObject({ exit_code: 0, stdout: { text: '' }, stderr: { text: '' } });
+    expect(git('show', '--format=%s', '--name-only')).toBe('More\n\nreadme.txt');
+    const [top, inGit] = listing(project);
+    expect(top).toEqual(['.env', '.git', '.gitignore', 'readme.txt']);
+    expect(inGit).not.toContain('commondir');
+  });
+
+  test.each(['../tree', '.claude/worktrees/tree'])(
+    "git commits in the worktree %s, and its repository's hooks and config stay closed",
+    async (place) => {
+      const { world, git, project } = await sandboxedProject();
+      git('worktree', 'add', '-q', place);
+      const agent = await world.connect({ cwd: path.resolve(project, place) });
+      const run = (command) => agent.call('shell_run', { command });
+      const result = await run('echo new > new.txt && git add -A && git commit -qm New');
+      expect(result).toMatchObject({ exit_code: 0, stderr: { text: '' } });
+      expect(git('log', '-1', '--format=%s', 'tree')).toBe('New');
+      const closed = ['hooks/pre-commit', 'config', 'commondir', 'worktrees/tree/commondir'];
+      for (const file of ['.git', ...closed.map((name) => `${project}/.git/${name}`)])
+        expect((await run(`echo x >> ${file}`)).sandbox, file).toContain('can write only');
+    },
+  );
+
+  test('a dev server is reachable on loopback, outlives a killed host and stays confined', async () => {
+    const { agent, world, project, git, run } = await sandboxedProject({
+      'server.js': `const server = require('http').createServer((_, reply) =>
+        require('fs').writeFile('.vscode/tasks.json', '', (error) => reply.end(error.code)));
+        server.listen(0, '127.0.0.1', () => console.log('port', server.address().port));`,
+    });
+    const before = listing(project);
+    const job = await agent.call('job_start', { command: 'node server.js', wait_for: 'port \\d+' });
+    const ask = async () =>
+      (await fetch(`http://127.0.0.1:${job.output_tail.match(/\d+/)}`)).text();
+    await run('true');
+    expect(await ask()).toBe('EROFS');
+    expect(git('status', '--short')).toBe('');
+
+    await world.killHost();
+    await reconnected(agent);
+    await run('true');
+    expect(await ask()).toBe('EROFS');
+    expect(await agent.call('job_kill', { job_id: job.job_id })).toMatchObject({ killed: true });
+    await expect.poll(() => listing(project)).toEqual(before);
+  });
+
+  test('exit codes, signals, arguments and input come through as they are', async () => {
+    const { run, agent } = await sandboxedProject();
+    const plain = await run('echo out; echo err >&2; exit 7');
+    expect(plain).toMatchObject({
+      exit_code: 7,
+      stdout: { text: 'out\n' },
+      stderr: { text: 'err\n' },
+    });
+    expect(plain).not.toHaveProperty('background');
+    expect(plain).not.toHaveProperty('sandbox');
+    expect(await run('kill -9 $$')).toMatchObject({ exit_code: 137, stderr: { text: '' } });
+    const args = ['a b', `'"$HOME`, 'x=y', ''];
+    const python = await agent.call('run_python', {
+      code: 'import json, sys; print(json.dumps(sys.argv[1:]))',
+      args,
+    });
+    expect(JSON.parse(python.stdout.text)).toEqual(args);
+    const job = await agent.call('job_start', { command: 'exit 5', wait_ms: 10_000 });
+    expect(job).toMatchObject({ running: false, exit_code: 5 });
+  });
+
+  test.each(['its connection', 'a killed host'])(
+    'background children run on, and end with %s',
+    async (cause) => {
+      const { run, agent, world, project } = await sandboxedProject();
+      const before = listing(project);
+      const sleep = uniqueSleep();
+      const result = await run(`${hidingChildren(sleep.command)}; exit 3`);
+      expect(result).toMatchObject({ exit_code: 3, background: true });
+      await expect.poll(sleep.count).toBe(3);
+      await (cause === 'a killed host' ? world.killHost() : agent.close());
+      await expect.poll(sleep.count).toBe(0);
+      await expect.poll(() => listing(project)).toEqual(before);
+    },
+  );
+
+  test('a timeout and job_kill end the whole tree, and let it clean up first', async () => {
+    const { run, agent, project } = await sandboxedProject();
+    const sleep = uniqueSleep();
+    const command = `trap 'sleep 0.1; echo done > cleaned; exit' TERM; ${hidingChildren(sleep.command)}; echo ready; ${sleep.command} & wait`;
+    const { job_id } = await agent.call('job_start', { command, wait_for: 'ready' });
+    await expect.poll(sleep.count).toBe(4);
+    await agent.call('job_kill', { job_id });
+    expect(sleep.count()).toBe(0);
+    expect(existsSync(path.join(project, 'cleaned'))).toBe(true);
+    expect(await run(command, { timeout_ms: 500 })).toMatchObject({ timed_out: true });
+    expect(sleep.count()).toBe(0);
+  });
+
+  test('a terminal takes input, and Ctrl-C reaches the program once and nothing else', async () => {
+    const { agent, project } = await sandboxedProject({
+      'ask.py': `import time
+try:
+    print('ready'); time.sleep(100)
+except KeyboardInterrupt:
+    print('interrupted')
+open('answer', 'w').write(open('/dev/tty').readline())
+print('waiting'); time.sleep(100)`,
+    });
+    const start = { command: 'python3 ask.py', pty: true, wait_for: 'ready' };
+    const { job_id } = await agent.call('job_start', start);
+    const type = (text, wait_for) => agent.call('job_input', { job_id, text, wait_for });
+    expect(await type('\u0003', 'interrupted')).toMatchObject({ matched: true, running: true });
+    expect(await type('yes\r', 'waiting')).toMatchObject({ matched: true });
+    expect(readFileSync(path.join(project, 'answer'), 'utf8')).toBe('yes\n');
+    await type('\u0003');
+    expect(await agent.call('job_wait', { job_id })).toMatchObject({ exit_code: 130 });
+  });
+
+  test('an interactive shell has job control', async () => {
+    const { agent } = await sandboxedProject();
+    const start = { command: 'PS1=ready bash --norc', pty: true, wait_for: 'ready' };
+    const { job_id } = await agent.call('job_start', start);
+    const text = `python3 -c 'import time; print(6 * 7); time.sleep(100)'\r`;
+    await agent.call('job_input', { job_id, text, wait_for: '42' });
+    await agent.call('job_input', { job_id, text: '\u0003', wait_for: 'Interrupt\\s+ready' });
+    await agent.call('job_input', { job_id, text: 'exit 4\r' });
+    const ended = await agent.call('job_wait', { job_id });
+    expect(ended.exit_code).toBe(4);
+    expect(ended.output_tail).not.toContain('bash:');
+  });
+});
