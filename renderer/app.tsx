@@ -60,11 +60,7 @@ export function App({ firstView }: { firstView: ViewName }): ReactNode {
 }
 
 function useWaiting(): Partial<Record<ViewName, number>> {
-  const folders = useLive('status', {}).data?.requests ?? [];
-  const screens =
-    useLive('listScreenshotAccess', {}).data?.filter(({ state }) => state === 'requested') ?? [];
-  const servers = useLive('listTrustRequests', {}).data ?? [];
-  return { Roots: folders.length + screens.length, Projects: servers.length };
+  return { Roots: useLive('status', {}).data?.requests.length };
 }
 
 function useViewShortcuts(show: (name: ViewName) => void): void {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { withControl } from '../../main/host/with-control.ts';
+import { waitFor } from '../../scripts/desktop/wait-for.ts';
 import { runInBackground } from '../background.ts';
 import { makeFolder, throwawayEnv } from '../data/folders.ts';
 import { measureCall, thrice, type ScaleCase } from './case.ts';
@@ -21,9 +22,12 @@ export const screenshots: ScaleCase = async (stage) => {
   const args = ['-title', TITLE, '-geometry', '+50+50', picture];
   runInBackground({ ...bench, cleanUp }, { command: 'display', args, env });
   await execa('xdotool', ['search', '--sync', '--onlyvisible', '--name', TITLE], { env });
-  await withControl(deckhand.env.DECKHAND_HOME, (control) =>
-    control('grantScreenshots', { client: 'deckhand-bench' }),
-  );
+  const asking = stage.session.call('screenshot', {});
+  await withControl(deckhand.env.DECKHAND_HOME, async (control) => {
+    const findRequest = async () => (await control('status', {})).requests[0];
+    await control('allowRequest', { id: (await waitFor('the request', findRequest)).id });
+  });
+  await asking;
 
   await thrice(async () => {
     await measureCall(

@@ -78,7 +78,7 @@ async function fill(bench: Bench, deckhand: Deckhand, times: number): Promise<vo
   await withControl(stateFolder, async (control) => {
     for (let count = 0; count < 20 * times; count += 1) {
       const path = makeFolder(bench, [['.agents/mcp.json', manifest]]);
-      await control('addRoot', { path, level: 'full' });
+      await control('setGrant', { folder: path, grantee: { kind: 'own' }, level: 'full' });
       await session.call('job_start', { command: 'true', wait_ms: 10_000 });
     }
   });

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { Control } from '../contract/control/control.ts';
 import type { HostStatus } from '../contract/control/host.ts';
-import { approvalCommand } from '../core/access/approval-command.ts';
+import { describePause, describeRunningJobs } from '../contract/wording.ts';
 import { connectControl } from '../ipc/control-client.ts';
 import { findStateFolder } from '../ipc/state-folder.ts';
-import { quote } from '../platform/shell-quote.ts';
 import { print, printJson } from './print.ts';
+import { printRequest } from './request-commands.ts';
 import { useControl } from './use-control.ts';
 
 interface Status extends HostStatus {
@@ -25,10 +25,10 @@ export function addHostCommands(program: Command): void {
     .description('show the host, its connections and the requests that wait')
     .option('--json', 'print JSON')
     .action(showStatus);
-  program.command('stop').description('stop the host').action(stop);
+  program.command('stop').description('stop the host; jobs go on').action(stop);
   program
     .command('pause')
-    .description('refuse every call until resumed')
+    .description('refuse every call and stop project servers, until resumed; jobs go on')
     .action(() => setPaused(true));
   program
     .command('resume')
@@ -40,63 +40,49 @@ async function showStatus({ json }: { json?: boolean }): Promise<void> {
   const remote = await connectControl(findStateFolder());
   const status = remote && (await readStatus(remote.control).finally(() => remote.close()));
   if (json) printJson(status ?? { running: false });
-  else for (const line of status ? describe(status) : ['Deckhand is not running.']) print(line);
+  else if (status) printStatus(status);
+  else print('Deckhand is not running.');
 }
 
 async function readStatus(control: Control): Promise<Status> {
-  const [status, trust, screenshots, sandboxProblem] = await Promise.all([
-    control('status', {}),
-    control('listTrustRequests', {}),
-    control('listScreenshotAccess', {}),
-    control('getSandboxProblem', { test: false }),
-  ]);
+  const status = await control('status', {});
+  const { requests } = status;
   return {
     ...status,
-    trustRequests: trust.map(({ project, entry }) => ({ project, server: entry.name })),
-    screenshotRequests: screenshots
-      .filter(({ state }) => state === 'requested')
-      .map(({ client }) => client),
-    sandboxProblem,
+    trustRequests: requests
+      .filter((request) => request.kind === 'server')
+      .map(({ project, entry }) => ({ project, server: entry.name })),
+    screenshotRequests: requests.filter(({ kind }) => kind === 'screenshot').map((it) => it.client),
+    sandboxProblem: await control('getSandboxProblem', { test: false }),
   };
 }
 
-function describe({
-  version,
-  mode,
-  pid,
-  paused,
-  problems,
-  connections,
-  requests,
-  trustRequests,
-  screenshotRequests,
-  sandboxProblem,
-}: Status): string[] {
-  return [
-    `Deckhand ${version} is running (${mode}, pid ${pid})${paused ? ', with all agents paused' : ''}.`,
-    ...problems.map((problem) => `Warning: ${problem}`),
-    ...(sandboxProblem ? [sandboxProblem] : []),
-    ...connections.map(
-      ({ client, project }) =>
-        `Connected: ${client}, ${project ? `in ${project}` : 'with no project'}`,
-    ),
-    ...requests.map((request) => `${request.client} asks for: ${approvalCommand(request)}`),
-    ...trustRequests.map(
-      ({ project, server }) => `The server "${server}" waits for: deckhand trust ${quote(project)}`,
-    ),
-    ...screenshotRequests.map(
-      (client) => `${client} asks to take screenshots. Answer in the tray or the window.`,
-    ),
-  ];
+function printStatus(status: Status): void {
+  const { mode, pid, problems, sandboxProblem, connections, requests } = status;
+  print(`Deckhand ${status.version} is running (${mode}, pid ${pid}).`);
+  if (status.paused) print(describePause(status.runningJobs));
+  for (const problem of problems) print(`Warning: ${problem}`);
+  if (sandboxProblem) print(sandboxProblem);
+  for (const { client, project } of connections)
+    print(`Connected: ${client}, ${project ? `in ${project}` : 'with no project'}`);
+  if (requests.length === 0) return;
+  print('Waiting for `deckhand allow ID` or `deckhand refuse ID`:');
+  for (const request of requests) printRequest(request);
 }
 
 async function stop(): Promise<void> {
   const remote = await connectControl(findStateFolder());
-  await remote?.stopHost('stopped');
-  print(remote ? 'Deckhand has stopped.' : 'Deckhand is not running.');
+  if (!remote) return print('Deckhand is not running.');
+  // A host that is already on its way out does not answer.
+  const status = await remote.control('status', {}).catch(() => undefined);
+  await remote.stopHost('stopped');
+  print(`Deckhand has stopped.${describeRunningJobs(status?.runningJobs ?? 0)}`);
 }
 
 async function setPaused(paused: boolean): Promise<void> {
-  await useControl((control) => control('setPaused', { paused }));
-  print(paused ? 'All agents are paused.' : 'Agents can go on.');
+  const jobs = await useControl(async (control) => {
+    await control('setPaused', { paused });
+    return paused ? control('listJobs', {}) : [];
+  });
+  print(paused ? describePause(jobs.filter((job) => job.running).length) : 'Agents can go on.');
 }

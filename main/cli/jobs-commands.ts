@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Command } from 'commander';
 import type { JobSummary } from '../contract/control/commands.ts';
 import type { Control } from '../contract/control/control.ts';
-import { visibleText } from '../contract/visible-text.ts';
+import { visibleText } from '../contract/wording.ts';
 import { withControl } from '../host/with-control.ts';
 import { findStateFolder } from '../ipc/state-folder.ts';
 import { errorCode } from '../platform/errors.ts';

@@ -1,4 +1,4 @@
-import { visibleText } from '../contract/visible-text.ts';
+import { visibleText } from '../contract/wording.ts';
 
 /** Names come from agents and from disks, so none may move the terminal's cursor. */
 export function print(line: string): void {

@@ -1,9 +1,10 @@
 import { Command } from 'commander';
-import { visibleText } from '../contract/visible-text.ts';
+import { visibleText } from '../contract/wording.ts';
 import { version } from '../platform/version.ts';
 import { addHistoryCommands } from './history-commands.ts';
 import { addHostCommands } from './host-commands.ts';
 import { addJobsCommands } from './jobs-commands.ts';
+import { addRequestCommands } from './request-commands.ts';
 import { addRootsCommands } from './roots-commands.ts';
 import { addSetupCommands } from './setup-commands.ts';
 import { addTrustCommands } from './trust-commands.ts';
@@ -23,6 +24,7 @@ export async function runCli(args: string[]): Promise<void> {
     .option('--root <folder>', 'reach only this folder; may be repeated')
     .option('--only <servers>', 'some of ops,shell,project');
   addHostCommands(program);
+  addRequestCommands(program);
   addRootsCommands(program);
   addTrustCommands(program);
   addJobsCommands(program);

@@ -49,6 +49,7 @@ async function list({ json }: { json?: boolean }): Promise<void> {
 }
 
 function stateInWords({ state, isInstalled }: ClientSummary): string {
+  if (state === 'off') return 'switched off';
   if (state !== 'not_connected') return state;
   return isInstalled ? 'not connected' : 'not found';
 }

@@ -1,9 +1,10 @@
-import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { entryLines } from '../contract/control/entry-lines.ts';
 import type { EntrySummary, ProjectSummary } from '../contract/control/projects.ts';
 import { Failure } from '../platform/errors.ts';
 import { absolutePath } from '../platform/home-path.ts';
+import { quote } from '../platform/shell-quote.ts';
+import { askYesOrNo } from './confirm.ts';
 import { print, printJson } from './print.ts';
 import { useControl } from './use-control.ts';
 
@@ -78,8 +79,7 @@ async function ask(): Promise<boolean> {
     process.exitCode = 1;
     return false;
   }
-  using terminal = createInterface({ input: process.stdin, output: process.stdout });
-  return /^y(es)?$/i.test((await terminal.question('  Trust it? [y/N] ')).trim());
+  return askYesOrNo('  Trust it?');
 }
 
 async function list({ json }: { json?: boolean }): Promise<void> {
@@ -91,10 +91,14 @@ async function list({ json }: { json?: boolean }): Promise<void> {
     for (const entry of entries)
       print(`  ${entry.name} (${statusOf(entry)}): ${entry.problem ?? entry.target}`);
     for (const { client, servers } of connections) {
-      for (const { name, origin, state, problem, tools, stderr } of servers) {
+      for (const { name, origin, state, problem, tools, stderr, missingGrant } of servers) {
         print(
           `  ${client}: ${name} (${origin}, ${state}, ${tools.length} tools) ${problem ?? ''}`.trimEnd(),
         );
+        if (missingGrant)
+          print(
+            `    Run: deckhand roots add ${quote(missingGrant.folder)} --access ${missingGrant.level}`,
+          );
         const said = problem ? stderr.split(/\r?\n/).filter(Boolean).slice(-lastLogLines) : [];
         for (const line of said) print(`    ${line}`);
       }

@@ -1,5 +1,5 @@
 import type { Control } from '../contract/control/control.ts';
-import { visibleText } from '../contract/visible-text.ts';
+import { visibleText } from '../contract/wording.ts';
 import { withControl } from '../host/with-control.ts';
 import { findStateFolder } from '../ipc/state-folder.ts';
 

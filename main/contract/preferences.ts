@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-const secretFiles = [
+export const defaultSecretFiles = [
   '.env',
   '.env.*',
   '!.env*.{example,sample,template,dist,defaults}',
@@ -8,16 +8,18 @@ const secretFiles = [
   '*.{pem,key,p12,pfx,ppk,jks,keystore}',
 ];
 
-const names = z.array(z.string().min(1));
+const names = z.array(z.string().min(1, 'cannot have an empty line'));
+const positive = z.number('must be a number').positive('must be more than 0');
+const seconds = 'must be a number from 0 to 600';
 
 export const preferencesSchema = z.strictObject({
-  secretFiles: names.default(secretFiles),
+  secretFiles: names.default(defaultSecretFiles),
   projectRootMarkers: names.default(['.git']),
-  configPath: z.string().min(1).default('.agents/mcp.json'),
-  serverWaitSeconds: z.number().min(0).max(600).default(10),
-  undoDays: z.number().positive().default(7),
-  undoMegabytes: z.number().positive().default(1024),
-  resultMegabytes: z.number().positive().default(128),
+  configPath: z.string().min(1, 'cannot be empty').default('.agents/mcp.json'),
+  serverWaitSeconds: z.number(seconds).min(0, seconds).max(600, seconds).default(10),
+  undoDays: positive.default(7),
+  undoMegabytes: positive.default(1024),
+  resultMegabytes: positive.default(128),
 });
 
 export type Preferences = z.infer<typeof preferencesSchema>;

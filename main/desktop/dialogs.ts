@@ -1,5 +1,5 @@
 import { app, dialog } from 'electron';
-import { visibleText } from '../contract/visible-text.ts';
+import { visibleText } from '../contract/wording.ts';
 
 // All of these are asynchronous: a dialog that blocked would stall every client.
 
@@ -16,7 +16,7 @@ export async function confirm(question: string, detail: string, action: string):
   const { response } = await dialog.showMessageBox({
     type: 'question',
     message: visibleText(question),
-    detail: visibleText(detail),
+    detail: detail.split('\n').map(visibleText).join('\n'),
     buttons: [action, 'Cancel'],
     defaultId: 1,
     cancelId: 1,

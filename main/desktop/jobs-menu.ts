@@ -1,38 +1,27 @@
 import type { JobSummary, ScreenshotAccess } from '../contract/control/commands.ts';
 import type { Control } from '../contract/control/control.ts';
+import { baseName } from '../contract/wording.ts';
 import { clipAround } from '../platform/strings.ts';
 import { confirm } from './dialogs.ts';
-import { action, note, separator, submenu, type MenuItem, type MenuSection } from './menu-items.ts';
+import { action, limited, note, submenu, type MenuItem } from './menu-items.ts';
 
-const maxTitleChars = 60;
+const maxTitleChars = 50;
+const maxJobs = 5;
 
 /** Running jobs, and who may take screenshots. */
-export async function jobsMenu(control: Control): Promise<MenuSection> {
+export async function jobsMenu(control: Control): Promise<MenuItem[]> {
   const [jobs, clients] = await Promise.all([
     control('listJobs', {}),
     control('listScreenshotAccess', {}),
   ]);
-  const {
-    requested = [],
-    granted = [],
-    refused = [],
-  } = Object.groupBy(clients, ({ state }) => state);
-  const answered = [...granted, ...refused].map((access) => answerItem(access, control));
-  return {
-    requests: requested.map(({ client }) =>
-      submenu(`${client} asks to take screenshots`, [
-        action('Allow: it sees all that is on your screens', () =>
-          control('grantScreenshots', { client }),
-        ),
-        separator,
-        action('Refuse', () => control('refuseScreenshots', { client })),
-      ]),
-    ),
-    items: [
-      ...jobs.filter((job) => job.running).map((job) => ({ id: job.id, ...jobItem(job, control) })),
-      ...(answered.length > 0 ? [submenu('Screenshots', answered)] : []),
-    ],
-  };
+  const running = jobs
+    .filter((job) => job.running)
+    .map((job) => ({ id: job.id, ...jobItem(job, control) }));
+  const answered = clients.map((access) => answerItem(access, control));
+  return [
+    ...limited(running, maxJobs, control),
+    ...(answered.length > 0 ? [submenu('Screenshots', answered)] : []),
+  ];
 }
 
 export function jobTitle({ name, command }: JobSummary): string {
@@ -46,7 +35,7 @@ function jobItem(job: JobSummary, control: Control): MenuItem {
       await control('killJob', { id: job.id });
   };
   return submenu(`Running: ${jobTitle(job)}`, [
-    note(`Started by ${job.client} in ${job.cwd}`),
+    note(`Started by ${job.client} in ${baseName(job.cwd)}`),
     action('Kill…', kill),
   ]);
 }

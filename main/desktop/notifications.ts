@@ -1,7 +1,8 @@
 import { Notification } from 'electron';
 import { supervisorLoss } from '../contract/control/commands.ts';
 import type { Topic } from '../contract/control/control.ts';
-import { visibleText } from '../contract/visible-text.ts';
+import { requestTitle } from '../contract/control/requests.ts';
+import { visibleText } from '../contract/wording.ts';
 import type { Host } from '../host/host.ts';
 import { jobTitle } from './jobs-menu.ts';
 
@@ -12,25 +13,8 @@ type Messages = Map<string, string>;
 
 export function announceRequests(host: Host, onClick: () => void): void {
   announce(host, 'requests', 'An agent needs your approval', onClick, async () => {
-    const [{ requests }, clients] = await Promise.all([
-      host.control('status', {}),
-      host.control('listScreenshotAccess', {}),
-    ]);
-    const messages: Messages = new Map();
-    for (const { id, client, level, folder } of requests) {
-      messages.set(id, `${client} asks for ${level} access to ${folder ?? 'a folder'}.`);
-    }
-    for (const { client, state } of clients) {
-      if (state === 'requested') messages.set(client, `${client} asks to take screenshots.`);
-    }
-    return messages;
-  });
-  announce(host, 'projects', 'A project needs your trust', onClick, async () => {
-    const messages: Messages = new Map();
-    for (const { id, project, entry } of await host.control('listTrustRequests', {})) {
-      messages.set(id, `${project} wants to mount the server ${entry.name}.`);
-    }
-    return messages;
+    const { requests } = await host.control('status', {});
+    return new Map(requests.map((request) => [request.id, `${requestTitle(request)}.`]));
   });
 }
 

@@ -1,30 +1,56 @@
 import { app } from 'electron';
+import { commandLevel, covers } from '../contract/access.ts';
 import type { Control } from '../contract/control/control.ts';
-import { accessMenu } from './access-menu.ts';
+import type { HostStatus } from '../contract/control/host.ts';
+import { counted } from '../contract/wording.ts';
+import { confirm, showProblem } from './dialogs.ts';
+import { folderMenu } from './folder-menu.ts';
 import { jobsMenu } from './jobs-menu.ts';
 import { action, separator, type MenuItem } from './menu-items.ts';
-import { trustMenu } from './trust-menu.ts';
+import { requestMenu } from './request-menu.ts';
+import { serversMenu } from './servers-menu.ts';
 
-/** Whatever waits for the person comes first. */
+const damage = 'Stored data was damaged';
+
+/** Whatever waits for the user comes first. */
 export async function trayMenu(
   control: Control,
-  paused: boolean,
+  status: HostStatus,
 ): Promise<{ items: MenuItem[]; needsAttention: boolean }> {
-  const sections = await Promise.all([accessMenu(control), trustMenu(control), jobsMenu(control)]);
-  const requests = sections.flatMap((section) => section.requests);
-  const last = [
+  const { requests, problems } = status;
+  // The self-test waits until somebody asks for commands.
+  const test = requests.some((each) => each.kind === 'folder' && covers(each.level, commandLevel));
+  const noSandbox = await control('getSandboxProblem', { test });
+  const [folders, servers, jobs] = await Promise.all([
+    folderMenu(noSandbox, control),
+    serversMenu(control),
+    jobsMenu(control),
+  ]);
+  const waiting = [
+    ...requestMenu(requests, noSandbox, control),
+    ...problems.map((problem) => action(`${damage}…`, () => showProblem(damage, problem))),
+  ];
+  const groups = [waiting, [folders, ...servers], jobs, hostItems(status, control)];
+  return {
+    items: groups.flatMap((group) => (group.length > 0 ? [separator, ...group] : [])).slice(1),
+    needsAttention: waiting.length > 0,
+  };
+}
+
+function hostItems({ paused, runningJobs }: HostStatus, control: Control): MenuItem[] {
+  const jobs = counted(runningJobs, 'job');
+  async function killJobs(): Promise<void> {
+    const detail = 'They end at once, with all that they started. Their logs are kept.';
+    if (await confirm(`Kill ${jobs}?`, detail, 'Kill')) await control('killAllJobs', {});
+  }
+  const butJobs = runningJobs > 0 ? ` (${jobs} will run on)` : '';
+  return [
+    ...(paused && runningJobs > 0 ? [action(`Kill the ${jobs} still running…`, killJobs)] : []),
     action('Open Deckhand', () => control('show', {})),
-    action('Pause all agents', () => control('setPaused', { paused: !paused }), {
+    action(`Pause all agents${butJobs}`, () => control('setPaused', { paused: !paused }), {
       type: 'checkbox',
       checked: paused,
     }),
-    { label: 'Quit Deckhand', click: () => app.quit() },
+    { label: `Quit Deckhand${butJobs}`, click: () => app.quit() },
   ];
-  const groups = [requests, ...sections.map((section) => section.items), last].filter(
-    (group) => group.length > 0,
-  );
-  return {
-    items: groups.flatMap((group) => [separator, ...group]).slice(1),
-    needsAttention: requests.length > 0,
-  };
 }

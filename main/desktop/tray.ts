@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { app, Menu, Tray } from 'electron';
 import type { Topic } from '../contract/control/control.ts';
+import { describeRunningJobs } from '../contract/wording.ts';
 import type { Host } from '../host/host.ts';
 import { trayMenu } from './tray-menu.ts';
 
@@ -8,9 +9,17 @@ const tooltips = {
   idle: 'Deckhand',
   busy: 'Deckhand: agents are working',
   attention: 'Deckhand needs you',
-  paused: 'Deckhand: all agents are paused',
+  paused: 'Deckhand: all agents are paused.',
 };
-const topics: Topic[] = ['roots', 'requests', 'pause', 'activity', 'jobs', 'projects'];
+const topics: Topic[] = [
+  'roots',
+  'requests',
+  'pause',
+  'activity',
+  'connections',
+  'jobs',
+  'projects',
+];
 
 type TrayState = keyof typeof tooltips;
 
@@ -21,14 +30,15 @@ export function createTray({ control, events }: Host): void {
   let shownMenu = '';
 
   async function refresh(): Promise<void> {
-    const { paused, busy } = await control('status', {});
-    const { items, needsAttention } = await trayMenu(control, paused);
+    const status = await control('status', {});
+    const { paused, busy, runningJobs } = status;
+    const { items, needsAttention } = await trayMenu(control, status);
     const state = stateOf({ paused, attention: needsAttention, busy });
     if (state !== shownState) {
       tray.setImage(iconPath(state));
-      tray.setToolTip(tooltips[state]);
       shownState = state;
     }
+    tray.setToolTip(tooltips[state] + (paused ? describeRunningJobs(runningJobs) : ''));
     // Replacing the menu closes it under the person's pointer, so only when it differs.
     if (JSON.stringify(items) === shownMenu) return;
     shownMenu = JSON.stringify(items);

@@ -95,7 +95,8 @@ export class Connection implements ConnectionHandler {
     await mounts.opened;
     const ask = (): Promise<Reply> => router.request(method, params, controller.signal);
     // Clients list on connecting. With nobody to ask, that is no work to show or to refuse.
-    return mounts.servers.length > 0 ? this.#calls.run(controller, ask) : ask().catch(toFailure);
+    const isIdle = mounts.servers.length === 0 && (!this.refusal || method.endsWith('/list'));
+    return isIdle ? ask().catch(toFailure) : this.#calls.run(controller, ask);
   }
 
   notifyServers(method: string, params: Params | undefined): void {

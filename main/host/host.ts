@@ -76,6 +76,7 @@ async function serve(
       version,
       paused: services.pause.isOn,
       busy: calls.isBusy,
+      runningJobs: services.jobs.running.length,
       connections: connections.list(),
       requests: services.requests.list(),
       problems: listDamage(stateFolder),

@@ -86,3 +86,10 @@ export function isFolder(filePath: string): boolean {
     return false;
   }
 }
+
+/** Without duplicates, and without the folders that lie inside another. */
+export function outermost(folders: string[]): string[] {
+  return [...new Set(folders)].filter(
+    (folder) => !folders.some((other) => other !== folder && isInside(other, folder)),
+  );
+}

@@ -3,15 +3,15 @@ import type { Topic } from '../../main/contract/control/control.ts';
 import type { MethodName } from './call.ts';
 
 const outdatedBy: Record<Topic, MethodName[]> = {
-  roots: ['listRoots', 'listRefusals', 'status', 'listProjects'],
-  requests: ['status', 'listScreenshotAccess'],
+  roots: ['listRoots', 'listUnapprovedProjects', 'listRefusals', 'status', 'listProjects'],
+  requests: ['status', 'listUnapprovedProjects', 'listScreenshotAccess'],
   pause: ['status'],
-  connections: ['status', 'listRoots', 'listProjects'],
+  connections: ['status', 'listUnapprovedProjects', 'listRoots', 'listProjects'],
   activity: ['status'],
   history: ['listHistory', 'listCommands', 'getBatch'],
-  jobs: ['listJobs'],
+  jobs: ['listJobs', 'status'],
   locks: ['listLocks'],
-  projects: ['listProjects', 'listTrustRequests'],
+  projects: ['listProjects'],
   settings: ['listClients', 'getStartAtLogin', 'getCommandOnPath', 'getPreferences'],
 };
 

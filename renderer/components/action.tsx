@@ -13,19 +13,32 @@ interface ActionProps extends Task {
   /** The accessible name, where the content alone would not tell one row's button from the next. */
   label?: string;
   isDisabled?: boolean;
+  /** Ignores presses for now, but keeps the focus. */
+  isWaiting?: boolean;
   children: ReactNode;
 }
 
-export function Action({ look, label, isDisabled, children, ...task }: ActionProps): ReactNode {
+export function Action({
+  look,
+  label,
+  isDisabled,
+  isWaiting,
+  children,
+  ...task
+}: ActionProps): ReactNode {
   const { isBusy, start } = useTask(task);
   return (
     <button
       className={`button ${look ?? ''}`}
       aria-label={label}
       title={label}
-      aria-busy={isBusy}
+      aria-busy={isBusy || isWaiting}
+      aria-disabled={isWaiting}
       disabled={isDisabled}
-      onClick={start}
+      // The second click of a double click may land on a button that has just moved here.
+      onClick={({ detail: clicks }) => {
+        if (clicks < 2 && !isWaiting) start();
+      }}
     >
       {children}
     </button>

@@ -44,7 +44,9 @@ export function Dialog({
         {verb && (
           <button
             className={`button ${isHarmless ? 'primary' : 'danger'}`}
-            onClick={() => answer(true)}
+            onClick={({ detail: clicks }) => {
+              if (clicks < 2) answer(true);
+            }}
           >
             {verb}
           </button>

@@ -6,10 +6,6 @@ const dayAndTime = new Intl.DateTimeFormat(undefined, {
   minute: '2-digit',
 });
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 export function formatTime(time: number): string {
   const isToday = new Date(time).toDateString() === new Date().toDateString();
   return (isToday ? timeOfDay : dayAndTime).format(time);
@@ -18,8 +14,4 @@ export function formatTime(time: number): string {
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   return ms < 90_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms / 60_000)} min`;
-}
-
-export function baseName(path: string): string {
-  return path.split(/[\\/]/).findLast(Boolean) ?? path;
 }

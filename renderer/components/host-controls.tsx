@@ -1,21 +1,26 @@
 import { Pause, Play, Power } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { counted, describePause } from '../../main/contract/wording.ts';
 import { call } from '../api/call.ts';
 import { useLive } from '../api/use-live.ts';
 import { Action } from './action.tsx';
-import { counted } from './format.ts';
-
-const quitQuestion = {
-  title: 'Quit Deckhand?',
-  body: 'Agents lose their tools until you open it again. Jobs go on running.',
-  verb: 'Quit',
-};
 
 /** What the tray offers too, for desktops that have none. */
 export function HostControls(): ReactNode {
   const status = useLive('status', {}).data;
   if (!status) return null;
-  const { paused, busy, connections } = status;
+  const { paused, busy, connections, runningJobs } = status;
+  const jobs = counted(runningJobs, 'job');
+  const quitQuestion = {
+    title: 'Quit Deckhand?',
+    body: `Agents lose their tools until you open it again, and project servers stop.${runningJobs > 0 ? ` ${jobs} will run on; kill them in Jobs first if you want them gone.` : ''}`,
+    verb: 'Quit',
+  };
+  const killQuestion = {
+    title: `Kill ${jobs}?`,
+    body: 'They end at once, with all that they started. Their logs are kept.',
+    verb: 'Kill',
+  };
   const clients =
     connections.length === 0
       ? 'No client connected'
@@ -27,8 +32,15 @@ export function HostControls(): ReactNode {
         className="host-state"
         data-state={paused ? 'paused' : connections.length > 0 && 'connected'}
       >
-        {paused ? 'All agents are paused' : clients}
+        {paused ? describePause(runningJobs) : clients}
       </p>
+      {paused && runningJobs > 0 && (
+        <div className="host-wide">
+          <Action ask={killQuestion} run={() => call('killAllJobs', {})}>
+            Kill {jobs}
+          </Action>
+        </div>
+      )}
       <Action
         look={paused ? 'primary' : undefined}
         run={() => call('setPaused', { paused: !paused })}

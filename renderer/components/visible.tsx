@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { visibleText } from '../../main/contract/visible-text.ts';
+import { visibleText } from '../../main/contract/wording.ts';
 
 /** Text from an agent or a disk, with control and direction characters spelled out. */
 export function Visible({ text, isMultiline }: { text: string; isMultiline?: boolean }): ReactNode {

@@ -43,7 +43,7 @@ test('the packaged app is approved from its tray, then searches, edits, resends 
   await expect
     .poll(() => world.status())
     .toMatchObject({ mode: 'desktop', requests: [{ folder: project }] });
-  const [request, allowWrite] = [0, 1];
+  const [request, allowWrite] = [0, -4];
   await desktop.clickTrayItem(request, allowWrite);
   const found = await searching;
   expect(found).toMatchObject({ status: 'completed' });

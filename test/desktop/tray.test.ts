@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { desktopWorld } from '../support/desktop-world.ts';
+import { controlOf } from '../support/processes.ts';
 import { read } from '../support/steps.ts';
 import { writeFiles } from '../support/world.ts';
 
@@ -54,8 +55,38 @@ test('a client with no project gets the person a folder picker', async () => {
   const agent = await world.connect({ cwd: '/' });
   const waiting = agent.read([read('a')]);
   await expect.poll(async () => (await world.status()).requests).toMatchObject([{ folder: null }]);
-  await desktop.clickTrayItem(0, 0);
+  await desktop.clickTrayItem(0, -5);
 
   await desktop.acceptPicker('Pick a folder');
+  await desktop.confirmDialog();
   expect((await waiting).preview[0].value).toBe('A');
+});
+
+test('the menu stays small with 30 roots whose paths are long', async () => {
+  const { desktop, world } = await desktopWorld();
+  const deep = 'a-rather-long-name/'.repeat(12);
+  const agent = await world.connect({ cwd: world.makeProject(`${deep}asking`) });
+  const control = await controlOf(world);
+  for (let index = 0; index < 30; index += 1) {
+    const folder = world.makeProject(`${deep}project-${index}`);
+    await control('setGrant', { folder, grantee: { kind: 'own' }, level: 'write' });
+  }
+  const waiting = agent.read([read('a')]);
+  const { id } = await world.request('folder');
+
+  for (const [index, maxItems] of [
+    [0, 16],
+    [1, 14],
+  ]) {
+    const menu = await desktop.openTrayMenu();
+    expect(menu.itemCount).toBe(5);
+    const inner = await menu.openSubmenu(index);
+    expect(inner.itemCount).toBeLessThanOrEqual(maxItems);
+    expect(Math.max(menu.width, inner.width)).toBeLessThan(640);
+    if (process.env.SCREENSHOTS)
+      await desktop.screenshot(`${process.env.SCREENSHOTS}/tray-${index}.png`);
+    await menu.close();
+  }
+  await control('refuseRequest', { id });
+  await waiting;
 });

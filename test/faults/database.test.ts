@@ -23,7 +23,7 @@ const damages = {
   'cut short': (bytes, { below }) => bytes.subarray(0, 100 + below(bytes.length - pageBytes)),
   'a garbled level': (bytes) => swapText(bytes, 'projectwrite', 'projectwrjte'),
   'a garbled path': (bytes) => swapText(bytes, 'projectwrite', 'projecuwrite'),
-  'garbled scopes': (bytes) => swapText(bytes, 'write[]', 'write[['),
+  'a garbled grantee': (bytes) => swapText(bytes, 'projectown', 'projectowx'),
 };
 
 function swapText(bytes, from, to) {

@@ -107,9 +107,9 @@ test('for an ordinary user with no Node, the app does its main job, a terminal j
     await startAskingJob(agent)
   )();
 
-  const control = await controlOf(world);
-  await control('grantScreenshots', { client: 'test-agent' });
-  expect(await agent.call('screenshot', {})).toMatchObject({ width: 1280, height: 720 });
+  const shooting = agent.call('screenshot', {});
+  await world.allow('screenshot');
+  expect(await shooting).toMatchObject({ width: 1280, height: 720 });
   await world.cli();
   await expectDrawnWindow(desktop);
   await runSandboxed(world, agent);

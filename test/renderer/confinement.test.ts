@@ -14,7 +14,7 @@ test('the page has no Node, runs no inline script, goes nowhere, and its calls a
     const failureOf = async (name, input) =>
       (await window.deckhand.call(name, input)).failure?.code;
     const codes = [
-      await failureOf('addRoot', { path: 7 }),
+      await failureOf('setGrant', { folder: 7 }),
       await failureOf('constructor', {}),
       await failureOf(7, {}),
     ];

@@ -43,10 +43,10 @@ test('first run: every view says what to do, and a client is connected after a p
 
   await press(page.getByRole('switch', { name: 'Start at login' }), 'Space');
   await page.getByRole('switch', { name: 'Start at login', checked: true }).waitFor();
-  const days = page.getByLabel('Days to keep undo data');
+  const days = page.getByRole('spinbutton', { name: 'Days to keep undo data' });
   await days.fill('-1');
   await days.blur();
-  await page.getByRole('alert').getByText('undoDays').waitFor();
+  await page.getByRole('alert').getByText('Days to keep undo data must be more than 0').waitFor();
   await inspect('settings-error');
   await days.fill('30');
   await days.blur();
@@ -79,7 +79,7 @@ test('by keyboard: approve a root, see a diff, meet a conflict, undo, and revoke
   await press(button('Allow write'));
   expect((await first).status).toBe('completed');
   await world.approve(world.makeProject('design-system'), 'read', '--shared');
-  await see('Open to every project');
+  await see('All agents');
   await inspect('roots-full');
 
   await agent.change([replace('src/cart.ts', 'stale', '')]);

@@ -110,7 +110,7 @@ test('by keyboard: type into a job, kill it, free a lock, and grant screenshots'
 
   await goTo('Roots');
   const shooting = agent.call('screenshot', {});
-  await press(button('Allow screenshots'));
+  await press(button(/^Allow screenshots/));
   expect((await shooting).width).toBe(1280);
   await press(button('Revoke screenshots for claude-code'));
   await button('Revoke screenshots for claude-code').waitFor({ state: 'detached' });

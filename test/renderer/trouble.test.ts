@@ -16,8 +16,13 @@ test('a damaged database and a missing root are shown, and a folder is added by 
 
   await press(button('Add a folder'));
   await desktop.acceptPicker('Approve a folder');
-  await press(inDialog('Allow'));
-  await button('Level of home: write').waitFor();
+  await see(/^Agents working in .*home: write access/);
+  await inspect('roots-add');
+  await press(inDialog('Save'));
+  await see('holds your home folder');
+  await inspect('roots-warning');
+  await press(inDialog('Allow anyway'));
+  await button('Agents working in home in home: write').waitFor();
   expect((await world.cli('roots', 'list')).stdout).toContain(world.home);
   await see('Missing');
   await inspect('roots-error');

@@ -11,6 +11,8 @@ export interface Desktop extends VirtualDesktop {
   clickTrayItem(index: number, ...inner: number[]): Promise<void>;
   /** Takes the folder that the system's picker of this title starts in, which is the home folder. */
   acceptPicker(title: string): Promise<void>;
+  /** Presses the first button of the system's message box, whose default is Cancel. */
+  confirmDialog(): Promise<void>;
   /** Saves the whole screen as a PNG. */
   screenshot(path: string): Promise<void>;
 }
@@ -18,6 +20,7 @@ export interface Desktop extends VirtualDesktop {
 /** Indexes count as in `Array.at`, from 0 or from -1. Disabled items count; separators do not. */
 export interface Menu {
   itemCount: number;
+  width: number;
   openSubmenu(index: number): Promise<Menu>;
   click(index: number): Promise<void>;
   close(): Promise<void>;
@@ -55,6 +58,17 @@ export async function startDesktop(): Promise<Desktop> {
       await menu.click(current);
     },
     acceptPicker: (title) => acceptPicker(env, title),
+    async confirmDialog() {
+      // It takes keys once it has the focus, which a picker may still hold.
+      await waitFor('the dialog', async () => {
+        const active = await execa('xdotool', ['getactivewindow', 'getwindowname'], {
+          env,
+          reject: false,
+        });
+        return !active.failed && !active.stdout.includes('folder');
+      });
+      await xdotool(env, 'key', 'shift+Tab', 'space');
+    },
     async screenshot(path) {
       await execa('import', ['-silent', '-window', 'root', `png:${path}`], { env });
     },
@@ -106,12 +120,13 @@ async function openMenu(env: Env, open: () => Promise<void>): Promise<Menu> {
 
   return {
     itemCount: items.length,
+    width: window.width,
     openSubmenu: (index) => openMenu(env, () => hover(index)),
     async click(index) {
       await hover(index);
       await dismiss('click', 1);
     },
-    close: () => dismiss('key', 'Escape'),
+    close: () => dismiss('key', 'Escape', 'Escape'),
   };
 }
 

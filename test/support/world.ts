@@ -50,6 +50,19 @@ export function createWorld({
 
     status: async () => JSON.parse((await world.cli('status', '--json')).stdout),
 
+    /** Waits for a request of this kind, and gives it. */
+    async request(kind) {
+      const find = async () => (await world.status()).requests?.find((each) => each.kind === kind);
+      await expect.poll(find).toBeDefined();
+      return find();
+    },
+
+    async allow(kind, ...flags) {
+      const result = await world.cli('allow', (await world.request(kind)).id, ...flags);
+      expect(result.exitCode, result.stderr).toBe(0);
+      return result.stdout;
+    },
+
     /** Starts a real bridge under an SDK client. See `connectAgent` for the options. */
     async connect(options = {}) {
       const agent = await connectAgent({

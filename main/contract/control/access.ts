@@ -1,12 +1,46 @@
 import { z } from 'zod';
-import { levelSchema, type Refusal, type Root } from '../access.ts';
+import {
+  granteeSchema,
+  levelSchema,
+  type Grant,
+  type GrantLevel,
+  type Refusal,
+  type Scope,
+} from '../access.ts';
 import { method, text } from './method.ts';
 
-export interface ListedRoot extends Root {
+/** A folder with at least one grant. */
+export interface ListedRoot {
+  path: string;
+  grants: Grant[];
+  /** That of its own grant or, without one, the highest. */
+  level: GrantLevel;
+  /** Whether it has a grant for everyone. */
+  shared: boolean;
+  /** The other projects and the clients that have a grant. */
+  scopes: Scope[];
   missing: boolean;
   /** The connected clients that reach it. */
   clients: string[];
 }
+
+/** What an action will do, in whole sentences. */
+export interface Preview {
+  effects: string[];
+  /** If there are any, the user must confirm first. */
+  warnings: string[];
+}
+
+const grantFields = {
+  folder: text,
+  grantee: granteeSchema,
+  level: levelSchema,
+  /** Also lets the folder's own project in, if no grant does yet. */
+  includeOwn: z.boolean().optional(),
+};
+
+/** Without a grantee, all of the folder's grants. */
+const revokeFields = { folder: text, grantee: granteeSchema.optional() };
 
 export const accessMethods = {
   setPaused: method({ paused: z.boolean() })(),
@@ -14,15 +48,12 @@ export const accessMethods = {
   /** Why there is no sandbox and how to get it. Without `test`, only what is known already. */
   getSandboxProblem: method({ test: z.boolean() })<string | null>(),
   listRoots: method({})<ListedRoot[]>(),
-  addRoot: method({
-    path: text,
-    level: levelSchema,
-    scope: text.optional(),
-    shared: z.boolean().optional(),
-  })<Root>(),
-  removeRoot: method({ path: text })(),
-  approveRequest: method({ id: text, level: levelSchema, folder: text.optional() })(),
-  refuseRequest: method({ id: text })(),
+  /** Those with a connected client, and no access, request or refusal. */
+  listUnapprovedProjects: method({})<{ project: string; clients: string[] }[]>(),
+  previewGrant: method(grantFields)<Preview>(),
+  setGrant: method(grantFields)(),
+  previewRevoke: method(revokeFields)<Preview>(),
+  revokeGrants: method(revokeFields)(),
   listRefusals: method({})<Refusal[]>(),
   clearRefusal: method({ folder: text.nullable(), scope: text })(),
 };

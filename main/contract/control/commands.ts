@@ -33,6 +33,8 @@ export interface JobOutput {
 }
 
 export interface LockSummary {
+  /** New for each holder. */
+  id: string;
   name: string;
   client: string;
   pid: number;
@@ -46,7 +48,7 @@ export interface LockSummary {
 
 export interface ScreenshotAccess {
   client: string;
-  state: 'requested' | 'granted' | 'refused';
+  state: 'granted' | 'refused';
 }
 
 export interface CommandRecord {
@@ -66,7 +68,7 @@ export interface CommandRecord {
 const terminalSide = z.int().min(2).max(1000);
 
 export const commandMethods = {
-  /** Newest first. */
+  /** Running ones first, then newest first. */
   listJobs: method({})<JobSummary[]>(),
   /** At most 256 KiB. A reader that is further behind gets the newest, unless `fromStart`. */
   readJobOutput: method({
@@ -79,11 +81,11 @@ export const commandMethods = {
   sendJobInput: method({ id: text, text })(),
   resizeJob: method({ id: text, columns: terminalSide, rows: terminalSide })(),
   killJob: method({ id: text })(),
+  killAllJobs: method({})(),
   listLocks: method({})<LockSummary[]>(),
-  forceReleaseLock: method({ name: text })(),
+  /** Fails if the lock has passed to another holder since it was listed. */
+  forceReleaseLock: method({ name: text, id: text })(),
   listScreenshotAccess: method({})<ScreenshotAccess[]>(),
-  grantScreenshots: method({ client: text })(),
-  refuseScreenshots: method({ client: text })(),
   /** Forgets a grant or a refusal, so that the client may ask again. */
   revokeScreenshots: method({ client: text })(),
   /** Newest first. `query` is literal text in the command, the folder or the client's name. */

@@ -4,12 +4,14 @@ import { historyMethods } from './history.ts';
 import { hostMethods } from './host.ts';
 import type { InputOf, OutputOf } from './method.ts';
 import { projectMethods } from './projects.ts';
+import { requestMethods } from './requests.ts';
 import { setupMethods } from './setup.ts';
 
 /** Everything that a person can see or do. The tray, the window and the CLI all go through it. */
 export const controlMethods = {
   ...hostMethods,
   ...accessMethods,
+  ...requestMethods,
   ...commandMethods,
   ...projectMethods,
   ...setupMethods,

@@ -27,3 +27,9 @@ export function entryLines({
       : []),
   ];
 }
+
+export function trustEffect({ transport }: EntrySummary): string {
+  return transport === 'http'
+    ? 'Trusting it lets Deckhand connect to this address.'
+    : 'Trusting it lets this command run, where the project is approved for commands.';
+}

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { AccessRequest } from '../access.ts';
 import { method } from './method.ts';
+import type { ApprovalRequest } from './requests.ts';
 
 export type HostMode = 'desktop' | 'headless';
 
@@ -18,8 +18,10 @@ export interface HostStatus {
   version: string;
   paused: boolean;
   busy: boolean;
+  /** A pause and Quit leave these running. */
+  runningJobs: number;
   connections: ConnectionSummary[];
-  requests: AccessRequest[];
+  requests: ApprovalRequest[];
   problems: string[];
 }
 

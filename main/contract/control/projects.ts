@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Grantee, Level } from '../access.ts';
 import { method, text } from './method.ts';
 
 /** `changed`: another version of the entry was trusted. User-level entries are always `trusted`. */
@@ -41,6 +42,8 @@ export interface ServerSummary {
   state: ServerState;
   /** Why it is not running. */
   problem: string | null;
+  /** For a `blocked` server: the grant that would let it run. */
+  missingGrant: { folder: string; grantee: Grantee; level: Level } | null;
   /** As the client sees them. */
   tools: string[];
   /** Its end, with any lines of stdout that were not protocol. */
@@ -65,13 +68,6 @@ export interface ProjectSummary {
   connections: ConnectionServers[];
 }
 
-/** A connected project's entry that waits for the person's answer. */
-export interface TrustRequest {
-  id: string;
-  project: string;
-  entry: EntrySummary;
-}
-
 const shownEntry = { project: text, name: z.string(), hash: text };
 
 export const projectMethods = {
@@ -79,7 +75,6 @@ export const projectMethods = {
   listProjects: method({})<ProjectSummary[]>(),
   /** The project around any folder, known or not. */
   describeProject: method({ folder: text })<ProjectSummary & { project: string }>(),
-  listTrustRequests: method({})<TrustRequest[]>(),
   trustEntry: method(shownEntry)(),
   refuseEntry: method(shownEntry)(),
   /** Forgets both trust and refusal, so the entry asks again. */

@@ -21,8 +21,8 @@ export interface ClientSummary {
   /** The config that Deckhand edits. It need not exist yet. */
   file: string;
   isInstalled: boolean;
-  /** Connecting mends an `outdated` entry. An `unreadable` config is left alone. */
-  state: 'not_connected' | 'connected' | 'outdated' | 'unreadable';
+  /** Connecting mends an entry that is `off` or `outdated`. An `unreadable` config is left alone. */
+  state: 'not_connected' | 'connected' | 'off' | 'outdated' | 'unreadable';
   /** Why it is outdated or unreadable. */
   problem: string | null;
 }

@@ -1,35 +1,30 @@
 import path from 'node:path';
-import type { AccessRequest, Level } from '../../contract/access.ts';
-import { waitAtMost } from '../../platform/async.ts';
+import type { Level } from '../../contract/access.ts';
 import { Failure } from '../../platform/errors.ts';
-import { isFolder, isInside, realPathOf } from '../../platform/paths.ts';
-import { listDamage } from '../store/damaged.ts';
+import { isFolder, isInside, pathAndParents, realPathOf } from '../../platform/paths.ts';
 import type { PreferenceStore } from '../store/preferences.ts';
-import { secretTest } from '../text/secret-patterns.ts';
-import { approvalCommand } from './approval-command.ts';
-import { scopeOf, type Caller } from './caller.ts';
+import { secretTest, type SecretTest } from '../text/secret-patterns.ts';
+import type { Caller } from './caller.ts';
 import { findDefaultRoot } from './default-root.ts';
+import type { FolderRequests } from './folder-requests.ts';
+import type { GrantStore } from './grant-store.ts';
 import type { Locks } from './locks.ts';
 import { PathGuard } from './path-guard.ts';
 import { isTooBroad } from './project.ts';
 import type { Reach } from './reach.ts';
-import type { Requests } from './requests.ts';
-import type { RootStore } from './root-store.ts';
-
-const answerTimeoutMs = 20_000;
 
 interface AccessDependencies {
   stateFolder: string;
-  roots: RootStore;
-  requests: Requests;
+  grants: GrantStore;
+  folderRequests: FolderRequests;
   locks: Locks;
   preferences: PreferenceStore;
-  /** Without a desktop nobody sees a request arrive, so calls do not wait for the answer. */
-  hasDesktop: boolean;
 }
 
 export interface AccessNeed {
   level: Level;
+  /** What the call is trying to do, for the user who is asked. */
+  purpose: string;
   /** Absolute, or relative to the default root, which it defaults to. */
   folder?: string | undefined;
   /** Where in the folder the level is needed, if not in all of it. */
@@ -39,14 +34,14 @@ export interface AccessNeed {
 /** Decides what a connection may do, and asks the person when a call needs more. */
 export class Access {
   readonly #deps: AccessDependencies;
-  #secrets: { patterns: string[]; test: (filePath: string) => boolean } | undefined;
+  #secrets: { patterns: string[]; test: SecretTest } | undefined;
 
   constructor(deps: AccessDependencies) {
     this.#deps = deps;
   }
 
   reach(caller: Caller): Reach {
-    return this.#deps.roots.reachOf(caller);
+    return this.#deps.grants.reachOf(caller);
   }
 
   hasLevel(caller: Caller, filePath: string, level: Level): boolean {
@@ -56,29 +51,29 @@ export class Access {
   /** Resolves once the need is met, which may take the person's approval. */
   async authorize(caller: Caller, need: AccessNeed, signal: AbortSignal): Promise<PathGuard> {
     const { folder = '.', level, paths = [] } = need;
-    const base = path.isAbsolute(folder) ? '' : await this.#defaultRoot(caller, level, signal);
+    const base = path.isAbsolute(folder) ? '' : await this.#defaultRoot(caller, need, signal);
     const root = realPathOf(path.resolve(base, folder));
     const inner = paths
       .map((each) => path.resolve(root, each))
       .filter((each) => isInside(root, each));
 
     if (inner.length === 0 || !this.hasLevel(caller, root, 'read')) {
-      await this.#require(caller, root, level, signal);
+      await this.#require(caller, root, need, signal);
     }
     for (const filePath of inner) {
       if (!this.hasLevel(caller, filePath, level))
-        await this.#require(caller, filePath, level, signal);
+        await this.#require(caller, filePath, need, signal);
     }
     if (!isFolder(root)) throw missingFolder(root);
     return this.guard(caller, root);
   }
 
-  /** A gate that asks for nothing: it lets through what is approved already. */
+  /** A guard that asks for nothing: it lets through what is approved already. */
   guard(caller: Caller, root: string): PathGuard {
     return new PathGuard(caller, root, {
       stateFolder: this.#deps.stateFolder,
       rootAt: (filePath) => this.reach(caller).rootAt(filePath),
-      isSecret: (filePath) => this.#isSecret(filePath),
+      isSecret: this.secretTest,
       lockOn: (filePath) => this.#deps.locks.denial(caller, filePath),
     });
   }
@@ -96,42 +91,40 @@ export class Access {
     };
     return new PathGuard(person, root, {
       stateFolder: this.#deps.stateFolder,
-      rootAt: () => ({ path: root, level: 'full', shared: false, scopes: [] }),
-      isSecret: (filePath) => this.#isSecret(filePath),
+      rootAt: () => ({ path: root, level: 'full' }),
+      isSecret: this.secretTest,
     });
   }
 
-  #isSecret(filePath: string): boolean {
+  get secretTest(): SecretTest {
     const patterns = this.#deps.preferences.values.secretFiles;
     if (this.#secrets?.patterns !== patterns)
       this.#secrets = { patterns, test: secretTest(patterns) };
-    return this.#secrets.test(filePath);
+    return this.#secrets.test;
   }
 
-  async #defaultRoot(caller: Caller, level: Level, signal: AbortSignal): Promise<string> {
-    const find = (): string | undefined =>
-      findDefaultRoot(caller, this.reach(caller).folders, level === 'read');
-    const root = find();
+  async #defaultRoot(caller: Caller, need: AccessNeed, signal: AbortSignal): Promise<string> {
+    const root = findDefaultRoot(caller, this.reach(caller).folders, need.level === 'read');
     if (root) return root;
-    await this.#ask(caller, null, level, () => this.reach(caller).folders.length > 0, signal);
-    return this.#defaultRoot(caller, level, signal);
+    await this.#deps.folderRequests.require({ ...need, caller, folder: null }, signal);
+    return this.#defaultRoot(caller, need, signal);
   }
 
   async #require(
     caller: Caller,
     filePath: string,
-    level: Level,
+    need: AccessNeed,
     signal: AbortSignal,
   ): Promise<void> {
     if (isInside(this.#deps.stateFolder, filePath)) {
       throw new Failure('protected', "Tools never touch Deckhand's state folder.");
     }
-    const isMet = (): boolean => this.hasLevel(caller, filePath, level);
-    if (!isMet())
-      await this.#ask(caller, this.#folderToAsk(caller, filePath), level, isMet, signal);
+    if (this.hasLevel(caller, filePath, need.level)) return;
+    const folder = this.#folderToAsk(caller, filePath);
+    await this.#deps.folderRequests.require({ ...need, caller, folder, filePath }, signal);
   }
 
-  /** The folder that the person would think of: the root, named folder or project around `filePath`. */
+  /** The innermost folder that the user would think of: a root, a named folder or a project. */
   #folderToAsk(caller: Caller, filePath: string): string {
     const { namedFolders, project } = caller;
     const named = namedFolders.find((folder) => isInside(folder, filePath));
@@ -141,38 +134,21 @@ export class Access {
         `${filePath} is outside the folders that this connection was launched with: ${namedFolders.join(', ')}. Only the user can change them, in the client's configuration.`,
       );
     }
-    const around = [this.reach(caller).rootAt(filePath)?.path, named, project];
+    const reach = this.reach(caller);
+    const level = reach.levelAt(filePath);
+    const isKnown = (folder: string): boolean =>
+      folder === named ||
+      folder === project ||
+      // Where the present level begins. A grant further out would not change it.
+      (reach.boundaries.includes(folder) && reach.levelAt(path.dirname(folder)) !== level) ||
+      folder === reach.rootAt(filePath)?.path;
     const folder =
-      around.find((each) => each && isInside(each, filePath) && !isTooBroad(each)) ?? filePath;
+      pathAndParents(filePath).find((it) => isKnown(it) && !isTooBroad(it)) ?? filePath;
     if (isTooBroad(folder)) {
       throw new Failure('protected', `An agent cannot ask for ${folder}. Name a project's folder.`);
     }
     if (!isFolder(folder)) throw missingFolder(folder);
     return folder;
-  }
-
-  async #ask(
-    caller: Caller,
-    folder: string | null,
-    level: Level,
-    isMet: () => boolean,
-    signal: AbortSignal,
-  ): Promise<void> {
-    const { roots, requests, hasDesktop } = this.#deps;
-    const request = { folder, level, scope: scopeOf(caller), client: caller.client };
-    const closed = roots.isRefused(request) ? undefined : requests.raise(request, isMet);
-    if (closed && hasDesktop) await waitAtMost(closed, answerTimeoutMs, signal);
-    if (!isMet()) throw this.#notApproved(request);
-  }
-
-  #notApproved(request: Omit<AccessRequest, 'id'>): Failure {
-    const { roots, stateFolder, hasDesktop } = this.#deps;
-    const wanted = `"${request.level}" access to ${request.folder ?? 'a folder'}`;
-    const advice = roots.isRefused(request)
-      ? `The user refused ${wanted}. Do not ask again. To allow it after all, they can run:`
-      : `This call needs ${wanted}. Ask the user to ${hasDesktop ? "approve it in Deckhand's tray, or to " : ''}run:`;
-    const sentences = [...listDamage(stateFolder), advice, approvalCommand(request)];
-    return new Failure('approval_required', sentences.join(' '));
   }
 }
 

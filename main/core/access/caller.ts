@@ -13,6 +13,6 @@ export interface Caller {
   namedFolders: string[];
 }
 
-export function scopeOf(caller: Caller): Scope {
+export function scopeOf(caller: Pick<Caller, 'project' | 'client'>): Scope {
   return caller.project ?? caller.client;
 }

@@ -5,8 +5,8 @@ import { Failure } from '../../platform/errors.ts';
 import type { Database } from '../store/database.ts';
 import type { Caller } from './caller.ts';
 import type { HostEvents } from './events.ts';
+import type { GrantStore } from './grant-store.ts';
 import { bindingTest, describeHolder, type Lock, type LockRequest } from './lock.ts';
-import type { RootStore } from './root-store.ts';
 
 const reconnectTimeoutMs = 10_000;
 
@@ -29,7 +29,7 @@ export class Locks {
   readonly #held = new Map<string, HeldLock>();
   readonly #reconnectTimer: NodeJS.Timeout;
 
-  constructor(database: Database, events: HostEvents, roots: RootStore) {
+  constructor(database: Database, events: HostEvents, grants: GrantStore) {
     this.#database = database;
     this.#events = events;
     const stored = database.sql<string>('SELECT record FROM locks').pluck().all();
@@ -47,7 +47,7 @@ export class Locks {
     events.on('roots', () => {
       this.#freeAll(
         ({ holder, binding }) =>
-          !!binding && !roots.reachOf(holder).hasLevel(binding.folder, 'write'),
+          !!binding && !grants.reachOf(holder).hasLevel(binding.folder, 'write'),
       );
     });
   }
@@ -75,17 +75,23 @@ export class Locks {
     throw new Failure('locked', `The lock ${describeHolder(lock)}. ${advice}.`);
   }
 
-  /** Without a token, releases it by force. */
-  release(name: string, token?: string): void {
+  release(name: string, token: string): void {
     const held = this.#held.get(name);
     if (!held) throw new Failure('not_found', `The lock "${name}" is not held.`);
-    if (token !== undefined && token !== held.lock.token) {
+    if (token !== held.lock.token) {
       throw new Failure(
         'wrong_token',
         `The token is wrong. The lock ${describeHolder(held.lock)}.`,
       );
     }
     this.#free(held);
+  }
+
+  forceRelease(name: string, id: string): void {
+    const held = this.#held.get(name);
+    if (held && idOf(held.lock) === id) return this.#free(held);
+    const now = held ? `The lock ${describeHolder(held.lock)}.` : 'It is free.';
+    throw new Failure('changed_meanwhile', `That holder has let go, so nothing was freed. ${now}`);
   }
 
   /** Why `caller` may not write at `filePath`, if a lock forbids it. */
@@ -102,7 +108,17 @@ export class Locks {
       const { name, note, acquiredAt, holder, binding } = lock;
       const { folder: project = holder.project ?? null, paths = [] } = binding ?? {};
       const { client, pid } = holder;
-      return { name, client, pid, note, project, paths, acquiredAt, waiters: waiters.size };
+      return {
+        id: idOf(lock),
+        name,
+        client,
+        pid,
+        note,
+        project,
+        paths,
+        acquiredAt,
+        waiters: waiters.size,
+      };
     });
   }
 
@@ -142,4 +158,8 @@ export class Locks {
   #freeAll(isOver: (lock: Lock) => boolean): void {
     for (const held of this.#held.values()) if (isOver(held.lock)) this.#free(held);
   }
+}
+
+function idOf({ token }: Lock): string {
+  return token.slice(0, 8);
 }

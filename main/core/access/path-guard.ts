@@ -1,9 +1,11 @@
 import path from 'node:path';
-import { covers, type Level, type Root } from '../../contract/access.ts';
+import { covers, type Level } from '../../contract/access.ts';
 import { Failure } from '../../platform/errors.ts';
 import { isUnusableName } from '../../platform/file-names.ts';
 import { displayPath, isInside } from '../../platform/paths.ts';
+import type { SecretTest } from '../text/secret-patterns.ts';
 import type { Caller } from './caller.ts';
+import type { Root } from './effective-level.ts';
 import { isInGitFolder, selfRunningTest } from './protected-paths.ts';
 import { resolveInRoot } from './resolve-path.ts';
 
@@ -17,7 +19,7 @@ export interface PathGuardRules {
   /** Never accessible, even inside a root. */
   stateFolder?: string;
   rootAt(filePath: string): Root | undefined;
-  isSecret(filePath: string): boolean;
+  isSecret: SecretTest;
   /** Describes another connection's lock on the path, if there is one. */
   lockOn?(filePath: string): string | undefined;
 }
@@ -115,7 +117,9 @@ export class PathGuard {
     }
     const lock = writes && this.#rules.lockOn?.(filePath);
     if (lock) return refuse('locked', `is locked: ${lock}`);
-    const isSecret = (intent === 'read' || intent === 'change') && this.#rules.isSecret(filePath);
+    const isSecret =
+      (intent === 'read' || intent === 'change') &&
+      this.#rules.isSecret(filePath, this.#baseOf(filePath, root));
     if (root.level === 'full') {
       if (isSecret) this.demands[filePath] = 'full';
       return undefined;
@@ -127,9 +131,14 @@ export class PathGuard {
     return undefined;
   }
 
-  #isSelfRunning(filePath: string, root: Root): boolean {
+  /** Protected names count below this folder, so a project may itself lie under such a name. */
+  #baseOf(filePath: string, root: Root): string {
     const { project } = this.caller;
-    const base = project && isInside(project, filePath) ? project : root.path;
+    return project && isInside(project, filePath) ? project : root.path;
+  }
+
+  #isSelfRunning(filePath: string, root: Root): boolean {
+    const base = this.#baseOf(filePath, root);
     let test = this.#selfRunningTests.get(base);
     if (!test) this.#selfRunningTests.set(base, (test = selfRunningTest(base)));
     return test(filePath);

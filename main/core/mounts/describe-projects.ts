@@ -1,4 +1,4 @@
-import type { ProjectSummary, TrustRequest } from '../../contract/control/projects.ts';
+import type { ProjectSummary } from '../../contract/control/projects.ts';
 import type { Projects } from './projects.ts';
 import { summarizeEntry } from './summarize-entry.ts';
 
@@ -21,12 +21,8 @@ export function describeProject(projects: Projects, project: string | null): Pro
 }
 
 export function listProjects(projects: Projects): ProjectSummary[] {
-  const { roots, trust } = projects.deps;
-  const known = [
-    ...connectedTo(projects),
-    ...roots.all.map(({ path }) => path),
-    ...trust.projects(),
-  ];
+  const { grants, trust } = projects.deps;
+  const known = [...connectedTo(projects), ...grants.folders, ...trust.projects()];
   const withServers = [...new Set(known)]
     .toSorted()
     .map((project) => describeProject(projects, project))
@@ -34,15 +30,6 @@ export function listProjects(projects: Projects): ProjectSummary[] {
       ({ exists, connections }) => exists || connections.some(({ servers }) => servers.length > 0),
     );
   return [...withServers, describeProject(projects, null)];
-}
-
-export function listTrustRequests(projects: Projects): TrustRequest[] {
-  return connectedTo(projects).flatMap((project) =>
-    describeProject(projects, project)
-      .entries.filter(({ enabled, problem }) => enabled && problem === null)
-      .filter(({ trust }) => trust === 'new' || trust === 'changed')
-      .map((entry) => ({ id: JSON.stringify([project, entry.name, entry.hash]), project, entry })),
-  );
 }
 
 function connectedTo({ connected }: Projects): string[] {

@@ -82,13 +82,6 @@ export class Mounts {
     return this.errors.length > 0 || [...this.#slots.values()].some(({ entry }) => entry.enabled);
   }
 
-  /** The folders whose level keeps a trusted server from running. */
-  get needsCommandLevel(): string[] {
-    return [...this.#slots.values()].flatMap(({ status }) =>
-      'launch' in status ? [] : (status.needsCommandLevel ?? []),
-    );
-  }
-
   slot(name: string): Slot | undefined {
     return this.#slots.get(name);
   }
@@ -100,6 +93,7 @@ export class Mounts {
       origin: project === null ? 'user' : 'project',
       state: status.state,
       problem: status.problem,
+      missingGrant: ('launch' in status ? null : status.missingGrant) ?? null,
       tools: names.get(name)?.map(([tool]) => tool) ?? [],
       stderr: 'log' in status ? status.log.text : '',
     }));
@@ -187,8 +181,10 @@ export class Mounts {
     const { trust, access, launcher } = this.#deps;
     const environment = this.#environment;
     try {
-      const hold = findUnmountedReason(candidate, trust);
-      if (hold || !environment) return hold;
+      const reason = findUnmountedReason(candidate, trust);
+      if (reason) return reason;
+      if (this.#deps.pause.isOn) return paused;
+      if (!environment) return undefined;
       if (environment instanceof Failure) throw environment;
       const sandboxProblem = launcher.sandbox.lastProblem;
       return planLaunch(candidate, { caller: this.caller, access, environment, sandboxProblem });
@@ -200,7 +196,6 @@ export class Mounts {
   #start(name: string, plan: ServerLaunch | Unmounted | undefined): MountedServer | Unmounted {
     if (!plan) return { state: 'starting', problem: null };
     if ('state' in plan) return plan;
-    if (this.#deps.pause.isOn) return paused;
     const onChange = ({ state, failedStarts }: MountedServer): void => {
       if (this.#isClosed) return;
       if (state !== 'starting') this.#deps.failedServers.set(plan.key, failedStarts > 0);

@@ -1,12 +1,12 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { commandLevel, covers, type Level } from '../../contract/access.ts';
-import type { ServerState } from '../../contract/control/projects.ts';
+import type { ServerState, ServerSummary } from '../../contract/control/projects.ts';
 import { realPathOf } from '../../platform/paths.ts';
 import { quote } from '../../platform/shell-quote.ts';
 import type { Access } from '../access/access.ts';
-import { approvalCommand } from '../access/approval-command.ts';
-import { scopeOf, type Caller } from '../access/caller.ts';
+import type { Caller } from '../access/caller.ts';
+import { grantCommand } from '../access/folder-requests.ts';
 import { withoutSecrets, type Environment } from '../exec/process/environment.ts';
 import { authorizationAt } from '../exec/sandbox/bounds.ts';
 import type { ManifestEntry } from './manifest/parse-manifest.ts';
@@ -24,8 +24,9 @@ export interface Candidate {
 export interface Unmounted {
   state: ServerState;
   problem: string | null;
-  /** The folder whose level is too low. */
-  needsCommandLevel?: string;
+  missingGrant?: ServerSummary['missingGrant'];
+  /** What an agent should pass on to the user. */
+  advice?: string;
 }
 
 export interface ServerLaunch {
@@ -51,13 +52,13 @@ export function findUnmountedReason(
   if (entry.problem) return { state: 'invalid', problem: entry.problem };
   const trustStatus = trust.trustStatus(project, entry).trust;
   if (trustStatus === 'trusted' || project === null) return undefined;
-  const why = {
-    new: 'The user has not trusted this entry yet.',
-    changed: 'The entry changed since the user trusted it.',
-    refused: 'The user refused this entry. Do not ask again.',
+  const problem = {
+    new: 'This entry is not trusted yet.',
+    changed: 'The entry changed since it was trusted.',
+    refused: 'This entry was refused.',
   }[trustStatus];
-  const problem = `${why} They can review it with: deckhand trust ${quote(project)}`;
-  return { state: 'untrusted', problem };
+  const advice = `${trustStatus === 'refused' ? 'Do not ask again. ' : ''}The user can review it with: deckhand trust ${quote(project)}`;
+  return { state: 'untrusted', problem, advice };
 }
 
 /** How to start an entry that `findUnmountedReason` has passed, or what holds it. Throws on a bad variable. */
@@ -99,15 +100,13 @@ function planProgram(
   );
   if (project && needsCommandLevel) {
     const folder = needsCommandLevel === workingFolder ? project : needsCommandLevel;
-    const { client } = caller;
-    const command = approvalCommand({
-      folder,
-      level: sandboxProblem ? 'full' : commandLevel,
-      scope: scopeOf(caller),
-      client,
-    });
-    const problem = `It is a command, and ${folder} is not approved for commands. ${sandboxProblem ? `${sandboxProblem} ` : ''}The user can run: ${command}`;
-    return { state: 'blocked', problem, needsCommandLevel: folder };
+    const level = sandboxProblem ? 'full' : commandLevel;
+    return {
+      state: 'blocked',
+      problem: `It is a command, and ${folder} is not approved for commands.${sandboxProblem ? ` ${sandboxProblem}` : ''}`,
+      advice: `The user can run: ${grantCommand({ caller, folder, level })}`,
+      missingGrant: { folder, level, grantee: { kind: 'project', name: project } },
+    };
   }
   const chosenVariables = expandValues(config.env, environment);
   return {

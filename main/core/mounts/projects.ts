@@ -1,14 +1,20 @@
 import path from 'node:path';
 import { commandLevel } from '../../contract/access.ts';
+import { trustEffect } from '../../contract/control/entry-lines.ts';
+import type { EntrySummary, ServerSummary } from '../../contract/control/projects.ts';
 import type { ClientChannel } from '../../mcp/client-channel.ts';
+import { Failure } from '../../platform/errors.ts';
 import { expandHome } from '../../platform/home-path.ts';
 import { isInside } from '../../platform/paths.ts';
-import { scopeOf, type Caller } from '../access/caller.ts';
+import type { Caller } from '../access/caller.ts';
 import type { HostEvents } from '../access/events.ts';
-import type { Requests } from '../access/requests.ts';
-import type { RootStore } from '../access/root-store.ts';
+import type { FolderRequests } from '../access/folder-requests.ts';
+import type { GrantStore } from '../access/grant-store.ts';
+import type { Question, Requests } from '../access/requests.ts';
 import { ManifestFile } from './manifest/manifest-file.ts';
 import { Mounts, type MountDependencies, type Sources } from './mounts.ts';
+import { summarizeEntry } from './summarize-entry.ts';
+import type { Verdict } from './trust-store.ts';
 
 const manifestPollMs = 500;
 const logNoticeMs = 1000;
@@ -16,9 +22,12 @@ const logNoticeMs = 1000;
 export interface ProjectDependencies extends Omit<MountDependencies, 'onChange' | 'onLog'> {
   stateFolder: string;
   events: HostEvents;
-  roots: RootStore;
+  grants: GrantStore;
+  folderRequests: FolderRequests;
   requests: Requests;
 }
+
+type ShownEntry = Pick<EntrySummary, 'name' | 'hash'>;
 
 /** Every connection's servers, kept in step with the manifests, the roots and the person's trust. */
 export class Projects {
@@ -33,10 +42,10 @@ export class Projects {
   constructor(deps: ProjectDependencies) {
     this.deps = deps;
     deps.events.on('pause', () => void this.reconcile());
-    let approved = deps.roots.all.map((root) => root.path);
+    let approved = deps.grants.folders;
     deps.events.on('roots', () => {
       const before = approved;
-      approved = deps.roots.all.map((root) => root.path);
+      approved = deps.grants.folders;
       this.#forgetRevoked(before, approved);
       void this.reconcile();
     });
@@ -49,9 +58,10 @@ export class Projects {
     }));
     const mounts = this.mountUnlisted(caller, client, sources);
     this.connected.add(mounts);
+    this.#askForTrust();
     void mounts.opened.then(() => this.#askForLevel(mounts));
     // File events miss a folder that does not exist yet, a symlink's target and network drives.
-    this.#watch ??= setInterval(() => this.#look(), manifestPollMs).unref();
+    this.#watch ??= setInterval(() => this.#refreshManifests(), manifestPollMs).unref();
     return mounts;
   }
 
@@ -72,6 +82,7 @@ export class Projects {
     }
     const closing = mounts.close().finally(() => this.#closing.delete(closing));
     this.#closing.add(closing);
+    this.deps.requests.closeSettled();
     this.deps.events.emit('projects');
   }
 
@@ -92,6 +103,7 @@ export class Projects {
   /** `mayAsk`: a level that is lacking is asked for. Not so just after the person lowered it. */
   async reconcile({ mayAsk = false } = {}): Promise<void> {
     this.deps.events.emit('projects');
+    this.#askForTrust();
     await Promise.all(Array.from(this.connected, (mounts) => mounts.reconcile()));
     if (mayAsk) for (const mounts of this.connected) void this.#askForLevel(mounts);
   }
@@ -102,34 +114,80 @@ export class Projects {
     clearTimeout(this.#logNotice);
   }
 
-  #look(): void {
+  #refreshManifests(): void {
     const inUse = new Set([...this.connected].flatMap(({ caller }) => scopesOf(caller)));
     for (const project of inUse) this.manifestOf(project);
   }
 
+  /** Records the user's answer to the version of an entry that they were shown. */
+  answer(project: string, { name, hash }: ShownEntry, verdict: Verdict): Promise<void> {
+    const entry = this.manifestOf(project).entry(name);
+    if (entry.hash !== hash)
+      throw new Failure('changed_meanwhile', `"${name}" changed since it was shown. Look again.`);
+    if (entry.problem && verdict === 'trusted')
+      throw new Failure('invalid_manifest', entry.problem);
+    this.deps.trust.record(project, entry, verdict);
+    return this.reconcile({ mayAsk: verdict === 'trusted' });
+  }
+
+  /** Keeps one request open for each connected project's entry that has no answer. */
+  #askForTrust(): void {
+    const { requests, trust } = this.deps;
+    const waiting = (project: string): EntrySummary[] => {
+      if (!this.connected.values().some(({ caller }) => caller.project === project)) return [];
+      return (this.#manifests.get(project)?.entries ?? [])
+        .map((entry) => summarizeEntry(entry, trust.trustStatus(project, entry)))
+        .filter(
+          (it) => it.enabled && !it.problem && (it.trust === 'new' || it.trust === 'changed'),
+        );
+    };
+    requests.closeSettled();
+    for (const { caller } of this.connected) {
+      const { project, client } = caller;
+      if (!project) continue;
+      for (const entry of waiting(project)) {
+        const purpose = `mount the server ${entry.name}`;
+        const question: Question = {
+          key: JSON.stringify(['server', project, entry.name, entry.hash]),
+          details: { kind: 'server', client, scope: project, purpose, project, entry },
+          plan: () => ({
+            effects: [trustEffect(entry)],
+            warnings: [],
+            apply: () => this.answer(project, entry, 'trusted'),
+          }),
+          refuse: () => this.answer(project, entry, 'refused'),
+          isSettled: () =>
+            !waiting(project).some(({ name, hash }) => name === entry.name && hash === entry.hash),
+        };
+        requests.raise(question, { lasting: true });
+      }
+    }
+  }
+
   /** Only for the project itself: a manifest does not get to ask for other folders. */
   async #askForLevel(mounts: Mounts): Promise<void> {
-    if (mounts.needsCommandLevel.length === 0) return;
-    const { access, roots, requests, launcher } = this.deps;
-    const level = await launcher.sandbox.levelToAsk();
+    const { caller } = mounts;
+    const { project: folder, workingFolder: filePath, namedFolders } = caller;
+    const findBlocked = (): ServerSummary | undefined =>
+      mounts.summarize().find(({ missingGrant }) => missingGrant?.folder === folder);
+    if (!folder || !findBlocked()) return;
+    const level = await this.deps.launcher.sandbox.levelToAsk();
     // Its servers' problems now have to say why there is no sandbox.
     if (level !== commandLevel) await mounts.reconcile();
-    const { caller } = mounts;
-    const { project: folder, workingFolder, namedFolders, client } = caller;
-    if (!folder || !this.connected.has(mounts) || !mounts.needsCommandLevel.includes(folder))
-      return;
+
+    const blocked = this.connected.has(mounts) && findBlocked();
+    if (!blocked) return;
     if (namedFolders.length > 0 && !namedFolders.some((named) => isInside(named, folder))) return;
-    const request = { folder, level, scope: scopeOf(caller), client };
-    if (roots.isRefused(request)) return;
-    void requests.raise(request, () => access.hasLevel(caller, workingFolder, commandLevel));
+    const purpose = `start the server ${blocked.name}`;
+    this.deps.folderRequests.raise({ caller, folder, level, purpose, filePath });
   }
 
   /** An HTTP server needs no level, so only losing its trust makes a revocation end it. */
   #forgetRevoked(before: string[], after: string[]): void {
     const { trust } = this.deps;
     for (const project of trust.projects()) {
-      const hasLevel = (root: string): boolean => isInside(root, project);
-      if (before.some(hasLevel) && !after.some(hasLevel)) trust.forgetAddresses(project);
+      const holdsProject = (root: string): boolean => isInside(root, project);
+      if (before.some(holdsProject) && !after.some(holdsProject)) trust.forgetAddresses(project);
     }
   }
 

@@ -1,43 +1,46 @@
 import type { ScreenshotAccess } from '../../contract/control/commands.ts';
-import { waitAtMost } from '../../platform/async.ts';
 import { Failure } from '../../platform/errors.ts';
-import { hourMs } from '../../platform/units.ts';
+import { scopeOf, type Caller } from '../access/caller.ts';
 import type { HostEvents } from '../access/events.ts';
+import type { Question, Requests } from '../access/requests.ts';
 import type { Database } from '../store/database.ts';
 
-const answerTimeoutMs = 20_000;
-const maxRequests = 5;
-
-/** Which clients may see the screen. A request outlasts its call, so a late answer still counts. */
+/** Which clients may see the screen. */
 export class ScreenshotGrants {
   readonly #database: Database;
   readonly #events: HostEvents;
-  readonly #requests = new Map<string, PromiseWithResolvers<void> & { expiry: NodeJS.Timeout }>();
+  readonly #requests: Requests;
 
-  constructor(database: Database, events: HostEvents) {
+  constructor(database: Database, events: HostEvents, requests: Requests) {
     this.#database = database;
     this.#events = events;
+    this.#requests = requests;
   }
 
   list(): ScreenshotAccess[] {
-    const sql = 'SELECT client, state FROM screenshot_answers ORDER BY client';
-    const requested = [...this.#requests.keys()].map((client) => ({
-      client,
-      state: 'requested' as const,
-    }));
-    return [...requested, ...this.#database.sql<ScreenshotAccess>(sql).all()];
+    return this.#database
+      .sql<ScreenshotAccess>('SELECT client, state FROM screenshot_answers ORDER BY client')
+      .all();
   }
 
-  /** Asks the person if need be. */
-  async require(client: string, signal: AbortSignal): Promise<void> {
-    if (!this.#stateOf(client) && this.#requests.size < maxRequests) {
-      const expiry = setTimeout(() => this.#closeRequest(client), hourMs).unref();
-      this.#requests.set(client, { ...Promise.withResolvers(), expiry });
-      this.#events.emit('requests');
-    }
-    const request = this.#requests.get(client);
-    if (request) await waitAtMost(request.promise, answerTimeoutMs, signal);
-    this.confirm(client);
+  /** Asks the user if need be. `subject` is what the agent wants to see. */
+  async require(caller: Caller, subject: string, signal: AbortSignal): Promise<void> {
+    const { client } = caller;
+    const question: Question = {
+      key: `screenshot ${client}`,
+      details: { kind: 'screenshot', client, scope: scopeOf(caller), purpose: `see ${subject}` },
+      plan: () => ({
+        effects: [`${client} can see every window on every display, until you revoke it.`],
+        warnings: [],
+        apply: () => this.#store(client, 'granted'),
+      }),
+      refuse: () => this.#store(client, 'refused'),
+      isSettled: () => this.#stateOf(client) !== undefined,
+    };
+    const id = question.isSettled() ? undefined : await this.#requests.ask(question, signal);
+    if (question.isSettled()) return this.confirm(client);
+    const text = `Screenshots need a grant of their own. ${this.#requests.advice(id)}`;
+    throw new Failure('approval_required', text);
   }
 
   confirm(client: string): void {
@@ -47,29 +50,20 @@ export class ScreenshotGrants {
       'approval_required',
       state === 'refused'
         ? `The user refused screenshots for ${client}. Do not ask again.`
-        : `Screenshots need a grant of their own. Ask the user to allow them for ${client} in Deckhand's tray.`,
+        : `The user has revoked screenshots for ${client}.`,
     );
-  }
-
-  answer(client: string, state: 'granted' | 'refused'): void {
-    this.#database.sql('REPLACE INTO screenshot_answers VALUES (?, ?)').run(client, state);
-    this.#closeRequest(client);
   }
 
   forget(client: string): void {
     this.#database.sql('DELETE FROM screenshot_answers WHERE client = ?').run(client);
-    this.#closeRequest(client);
+    this.#events.emit('requests');
+  }
+
+  #store(client: string, state: ScreenshotAccess['state']): void {
+    this.#database.sql('REPLACE INTO screenshot_answers VALUES (?, ?)').run(client, state);
   }
 
   #stateOf(client: string): ScreenshotAccess['state'] | undefined {
     return this.list().find((each) => each.client === client)?.state;
-  }
-
-  #closeRequest(client: string): void {
-    const request = this.#requests.get(client);
-    this.#requests.delete(client);
-    clearTimeout(request?.expiry);
-    request?.resolve();
-    this.#events.emit('requests');
   }
 }

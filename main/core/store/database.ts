@@ -65,7 +65,11 @@ function openMigrated(file: string): Sqlite.Database {
     sqlite.exec('PRAGMA foreign_keys = ON; PRAGMA cache_size = -4000');
     for (const [index, migration] of migrations.entries()) {
       if (index < version) continue;
-      sqlite.transaction(() => sqlite.exec(`${migration}; PRAGMA user_version = ${index + 1}`))();
+      sqlite.transaction(() => {
+        if (typeof migration === 'string') sqlite.exec(migration);
+        else migration(sqlite);
+        sqlite.pragma(`user_version = ${index + 1}`);
+      })();
     }
     checkContent(sqlite);
     return sqlite;
@@ -78,14 +82,15 @@ function openMigrated(file: string): Sqlite.Database {
 /** `quick_check` sees only the file's structure. These rows grant access, or are needed to start. */
 function checkContent(sqlite: Sqlite.Database): void {
   const garbled = sqlite.prepare(
-    `SELECT 1 FROM roots
-       WHERE NOT json_valid(scopes) OR level NOT IN (SELECT value FROM json_each(?))
+    `SELECT 1 FROM grants
+       WHERE kind NOT IN ('own', 'project', 'client', 'everyone')
+         OR level NOT IN (SELECT value FROM json_each(?))
      UNION ALL SELECT 1 FROM batches WHERE status = 'applying' AND NOT json_valid(facts)
      UNION ALL SELECT 1 FROM changes
        WHERE batch IN (SELECT id FROM batches WHERE status = 'applying')
          AND NOT (json_valid(before) AND json_valid(after))`,
   );
-  const areRootsIndexed = sqlite.pragma('integrity_check(roots)', { simple: true }) === 'ok';
-  if (areRootsIndexed && !garbled.get(JSON.stringify(levels))) return;
+  const areGrantsIndexed = sqlite.pragma('integrity_check(grants)', { simple: true }) === 'ok';
+  if (areGrantsIndexed && !garbled.get(JSON.stringify([...levels, 'none']))) return;
   throw new Sqlite.SqliteError('a record is garbled', 'SQLITE_CORRUPT');
 }

@@ -1,23 +1,25 @@
 import type { commandMethods } from '../../contract/control/commands.ts';
 import type { Handlers } from '../../contract/control/method.ts';
+import { runningFirst } from '../../core/exec/jobs/jobs.ts';
 import { readRawOutput } from '../../core/exec/jobs/read-raw-output.ts';
 import type { Services } from '../wiring/services.ts';
 
 export function commandHandlers(services: Services): Handlers<typeof commandMethods> {
   const { jobs, locks, screenshotGrants, commandHistory } = services;
   return {
-    listJobs: () => jobs.list().map((job) => job.summary),
+    listJobs: () => runningFirst(jobs.list()).map((job) => job.summary),
     readJobOutput: ({ id, ...reading }) => readRawOutput(jobs.get(id), reading),
     sendJobInput: ({ id, text }) => jobs.get(id).send({ input: text }),
     resizeJob: ({ id, columns, rows }) => jobs.get(id).send({ columns, rows }),
     async killJob({ id }) {
       await jobs.get(id).kill('the user');
     },
+    async killAllJobs() {
+      await Promise.all(jobs.running.map((job) => job.kill('the user')));
+    },
     listLocks: () => locks.list(),
-    forceReleaseLock: ({ name }) => locks.release(name),
+    forceReleaseLock: ({ name, id }) => locks.forceRelease(name, id),
     listScreenshotAccess: () => screenshotGrants.list(),
-    grantScreenshots: ({ client }) => screenshotGrants.answer(client, 'granted'),
-    refuseScreenshots: ({ client }) => screenshotGrants.answer(client, 'refused'),
     revokeScreenshots: ({ client }) => screenshotGrants.forget(client),
     listCommands: (page) => commandHistory.list(page),
   };

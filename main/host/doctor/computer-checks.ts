@@ -71,6 +71,7 @@ export const checkClients: Check = async ({ stateFolder }) => {
   const findings = clients.flatMap(({ id, name, state, isInstalled, problem: cause }) => {
     const add = `Run \`deckhand clients add ${id}\`.`;
     if (state === 'connected') return ok(`${name} is connected.`);
+    if (state === 'off') return note(`${name} has Deckhand switched off. ${add}`);
     if (state === 'outdated') return problem(`${name}: ${cause} ${add}`);
     if (state === 'unreadable') return problem(`${name}: ${cause} Mend it by hand.`);
     return isInstalled ? note(`${name} is not connected. ${add}`) : [];

@@ -3,11 +3,14 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import Conf from 'conf';
 import { Access } from '../../core/access/access.ts';
+import { Approvals } from '../../core/access/approvals.ts';
 import type { HostEvents } from '../../core/access/events.ts';
+import { FolderRequests } from '../../core/access/folder-requests.ts';
+import { GrantStore } from '../../core/access/grant-store.ts';
 import { Locks } from '../../core/access/locks.ts';
 import { Pause } from '../../core/access/pause.ts';
+import { Refusals } from '../../core/access/refusals.ts';
 import { Requests } from '../../core/access/requests.ts';
-import { RootStore } from '../../core/access/root-store.ts';
 import { CommandHistory } from '../../core/exec/commands/command-history.ts';
 import { CommandRunner } from '../../core/exec/commands/command-runner.ts';
 import { JobStore } from '../../core/exec/jobs/job-store.ts';
@@ -35,12 +38,14 @@ export interface Store {
   database: Database;
   preferences: PreferenceStore;
   pause: Pause;
-  roots: RootStore;
+  grants: GrantStore;
+  refusals: Refusals;
   requests: Requests;
 }
 
 /** Everything behind the tools and the control API. */
 export interface Services extends Store, ShellServices {
+  approvals: Approvals;
   commandHistory: CommandHistory;
   projects: Projects;
   /** Leaves the database open. */
@@ -59,19 +64,22 @@ export function openStore(stateFolder: string, desktop?: Desktop): Store {
     desktop?.openPreferenceFile ?? ((configName, options) => new Conf({ ...options, configName })),
     (cause) => pause.begin(cause),
   );
-  const roots = new RootStore(database, events);
-  const requests = new Requests(events);
-  return { stateFolder, desktop, events, database, preferences, pause, roots, requests };
+  const grants = new GrantStore(database, events);
+  const refusals = new Refusals(database, events);
+  const requests = new Requests(events, desktop !== undefined);
+  return { stateFolder, desktop, events, database, preferences, pause, grants, refusals, requests };
 }
 
 /** Builds each service from those above it, and recovers what the last host left unfinished. */
 export async function openServices(store: Store): Promise<Services> {
-  const { stateFolder, desktop, events, database, preferences, roots } = store;
+  const { stateFolder, desktop, events, database, preferences, pause, grants, requests } = store;
   const scratchFolder = path.join(stateFolder, 'scratch');
   rmSync(scratchFolder, { recursive: true, force: true });
 
-  const locks = new Locks(database, events, roots);
-  const access = new Access({ ...store, locks, hasDesktop: desktop !== undefined });
+  const locks = new Locks(database, events, grants);
+  const approvals = new Approvals(store);
+  const folderRequests = new FolderRequests({ ...store, approvals });
+  const access = new Access({ ...store, locks, folderRequests });
   const batches = await openBatches(store);
 
   const helper = unpacked(builtFile('apply-seccomp'));
@@ -79,7 +87,7 @@ export async function openServices(store: Store): Promise<Services> {
   const launcher = new Launcher(stateFolder, sandbox);
   const commandHistory = new CommandHistory(database, events);
   const exec = { launcher, access, history: commandHistory, events };
-  const runner = new CommandRunner({ ...exec, scratchFolder });
+  const runner = new CommandRunner({ ...exec, pause, scratchFolder });
   const jobs = new Jobs({
     ...exec,
     folder: path.join(stateFolder, 'jobs'),
@@ -88,11 +96,12 @@ export async function openServices(store: Store): Promise<Services> {
   });
   await jobs.open();
 
-  const screenshotGrants = new ScreenshotGrants(database, events);
+  const screenshotGrants = new ScreenshotGrants(database, events, requests);
   const screenshots = new ScreenshotFolder(path.join(stateFolder, 'screenshots'));
   const projects = new Projects({
     ...store,
     access,
+    folderRequests,
     launcher,
     trust: new TrustStore(database),
     failedServers: new FailedServers(database),
@@ -104,6 +113,7 @@ export async function openServices(store: Store): Promise<Services> {
     scratchFolder,
     capture: desktop?.capture,
     locks,
+    approvals,
     access,
     batches,
     launcher,

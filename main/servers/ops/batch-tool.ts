@@ -8,7 +8,7 @@ import { defineTool, type Tool } from '../tool.ts';
 import { stepId } from './plan-steps.ts';
 import { receiptFor } from './receipt.ts';
 import { runSteps, type OpsServices } from './run-steps.ts';
-import { changedPaths, stepSchema } from './step-schema.ts';
+import { changedPaths, stepSchema, type StepSource } from './step-schema.ts';
 
 const maxStepBytes = 8 * mebibyte;
 
@@ -47,12 +47,20 @@ export function batchTool(services: OpsServices): Tool {
       const level = changing.length > 0 ? 'write' : 'read';
       return services.access.authorize(
         caller,
-        { level, folder: args.root, paths: changing.flat() },
+        { level, folder: args.root, paths: changing.flat(), purpose: purposeOf(args.steps) },
         signal,
       );
     },
     run: async (args, guard, call) => receiptFor(await runSteps(services, args, guard, call), args),
   });
+}
+
+function purposeOf(steps: StepSource[]): string {
+  const [first, ...rest] = new Set(steps.flatMap((step) => changedPaths(step) ?? []));
+  if (first) return `change ${first}${rest.length > 0 ? ` and ${rest.length} more` : ''}`;
+  const [step] = steps;
+  if (step && 'path' in step) return `read ${step.path}${steps.length > 1 ? ' and more' : ''}`;
+  return step?.op === 'undo' ? 'undo an earlier change' : 'search its files';
 }
 
 /** What a schema cannot say. It comes before the person is asked anything. */

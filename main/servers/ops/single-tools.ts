@@ -62,7 +62,7 @@ export function singleTools(services: OpsServices): Tool[] {
       annotations: { readOnlyHint: true },
       input: z.strictObject(single.fields),
       access: (_args, { caller, signal }) =>
-        services.access.authorize(caller, { level: 'read' }, signal),
+        services.access.authorize(caller, { level: 'read', purpose: 'read its files' }, signal),
       async run(args, guard, call) {
         const steps = [stepSchema.parse({ op: single.op, ...args })];
         const outcome = await runSteps(services, { steps }, guard, call);

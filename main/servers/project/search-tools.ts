@@ -49,9 +49,14 @@ function describeServers(mounts: Mounts): object[] {
       name: slugOf(name),
       origin,
       state,
-      problem: clip(problem),
+      problem: clip(problem && [problem, adviceOf(mounts, name)].join(' ').trim()),
       tools: tools.length,
       instructions: clip(initializeResult?.instructions),
     };
   });
+}
+
+function adviceOf(mounts: Mounts, name: string): string | undefined {
+  const status = mounts.slot(name)?.status;
+  return status && 'advice' in status ? status.advice : undefined;
 }

@@ -34,18 +34,19 @@ export async function authorizeFile(
     );
   }
   const filePath = realPathOf(given);
+  const purpose = `${level === 'read' ? 'read' : 'change'} ${filePath}`;
   const folder =
     access.reach(caller).folders.find((each) => isInside(each, filePath)) ??
     pathAndParents(filePath).find(isFolder);
   return {
-    guard: await access.authorize(caller, { level, folder, paths: [filePath] }, signal),
+    guard: await access.authorize(caller, { level, folder, paths: [filePath], purpose }, signal),
     filePath,
   };
 }
 
 export async function authorizeCommand(
   { access, launcher }: ShellServices,
-  folder = '.',
+  { cwd: folder = '.', command }: { cwd?: string | undefined; command: string },
   { caller, signal }: Call,
 ): Promise<CommandAccess> {
   const base = path.isAbsolute(folder)
@@ -54,7 +55,11 @@ export async function authorizeCommand(
   const isApproved =
     base && access.hasLevel(caller, realPathOf(path.resolve(base, folder)), commandLevel);
   const problem = isApproved ? undefined : await launcher.sandbox.problem();
-  const need = { level: problem ? 'full' : commandLevel, folder } as const;
+  const need = {
+    level: problem ? 'full' : commandLevel,
+    folder,
+    purpose: `run: ${command}`,
+  } as const;
   const { root } = await access.authorize(caller, need, signal).catch((error: unknown) => {
     const isAsking = error instanceof Failure && error.code === 'approval_required';
     throw isAsking && problem ? new Failure(error.code, `${problem} ${error.message}`) : error;
@@ -66,8 +71,9 @@ export async function authorizeCommand(
 /** For a tool that touches no folder: any approved root will do. */
 export async function authorizeAnyRoot(
   { access }: ShellServices,
+  purpose: string,
   { caller, signal }: Call,
 ): Promise<void> {
   if (access.reach(caller).folders.length === 0)
-    await access.authorize(caller, { level: 'read' }, signal);
+    await access.authorize(caller, { level: 'read', purpose }, signal);
 }

@@ -13,7 +13,7 @@ export function commandTools(services: ShellServices): Tool[] {
     description: `Run a command (default ${defaultShell}; no stdin). Long output is cut and saved for grep_files. For servers use job_start.`,
     annotations: { destructiveHint: true },
     input: z.strictObject({ ...commandFields, timeout_ms: timeoutField }),
-    access: ({ cwd }, call) => authorizeCommand(services, cwd, call),
+    access: (args, call) => authorizeCommand(services, args, call),
     async run({ command, shell = defaultShell, timeout_ms: timeoutMs }, access, { signal }) {
       const invocation = invokeShell(shell, command, access.environment, access.cwd);
       const request = { ...access, ...invocation, tool: 'shell_run', command, timeoutMs } as const;
@@ -31,7 +31,7 @@ export function commandTools(services: ShellServices): Tool[] {
       timeout_ms: timeoutField,
       args: z.array(withoutNul).optional(),
     }),
-    access: ({ cwd }, call) => authorizeCommand(services, cwd, call),
+    access: ({ cwd, code }, call) => authorizeCommand(services, { cwd, command: code }, call),
     async run({ code, args = [], timeout_ms: timeoutMs }, access, { caller, signal }) {
       const program = findPython(access.environment, access.cwd, caller.project);
       // From stdin the code may have any length, and imports start at the working folder.

@@ -99,9 +99,7 @@ function ownLog(
   const folder = path.dirname(filePath);
   const guard = new PathGuard(caller, folder, {
     rootAt: (each) =>
-      each === filePath || each === folder
-        ? { path: folder, level: 'read', shared: false, scopes: [] }
-        : undefined,
+      each === filePath || each === folder ? { path: folder, level: 'read' } : undefined,
     isSecret: () => false,
   });
   return { guard, filePath };

@@ -19,7 +19,7 @@ export function inspectionTools(services: ShellServices): Tool[] {
       name_filter: z.string().optional(),
       max_results: boundedInteger(100, 1000),
     }),
-    access: (_args, call) => authorizeAnyRoot(services, call),
+    access: (_args, call) => authorizeAnyRoot(services, 'list processes', call),
     async run({ name_filter: filter = '', max_results: limit }, _grant, { signal }) {
       const wanted = filter.toLowerCase();
       const found = (await readProcessTable('path', signal))

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Job } from '../../core/exec/jobs/job.ts';
+import { runningFirst } from '../../core/exec/jobs/jobs.ts';
 import { clipAround } from '../../platform/strings.ts';
 import { fitItems } from '../fit-result.ts';
 import { defineTool, jsonResult, type Tool } from '../tool.ts';
@@ -26,9 +27,7 @@ export function jobListTool({ jobs }: ShellServices): Tool {
         };
       };
       // When not all fit, finished jobs make way for running ones.
-      const byWorth = reached.toSorted(
-        (left, right) => Number(right.isRunning) - Number(left.isRunning),
-      );
+      const byWorth = runningFirst(reached);
       const shown = new Set(byWorth.slice(0, fitItems(byWorth.map(rowOf)).length));
       const rows = reached.filter((job) => shown.has(job)).map(rowOf);
       return jsonResult({ jobs: rows, truncated: rows.length < reached.length || undefined });

@@ -60,7 +60,7 @@ export function jobTools(services: ShellServices): Tool[] {
       pty: flagField,
       ...waitFields,
     }),
-    access: ({ cwd }, call) => authorizeCommand(services, cwd, call),
+    access: (args, call) => authorizeCommand(services, args, call),
     async run(
       { command, shell = defaultShell, name = null, pty, wait_for, wait_ms },
       access,

@@ -21,9 +21,10 @@ export function lockTools(services: ShellServices): Tool[] {
       note: z.string().max(500).optional(),
       paths: z.array(globField).max(64).optional(),
     }),
-    async access({ paths = [] }, call): Promise<LockRequest['binding']> {
+    async access({ name, paths = [] }, call): Promise<LockRequest['binding']> {
+      const purpose = `take the lock ${name}`;
       if (paths.length === 0) {
-        await authorizeAnyRoot(services, call);
+        await authorizeAnyRoot(services, purpose, call);
         return undefined;
       }
       const { caller, signal } = call;
@@ -32,7 +33,7 @@ export function lockTools(services: ShellServices): Tool[] {
         caller.project && access.hasLevel(caller, caller.project, 'read')
           ? caller.project
           : undefined;
-      const { root } = await access.authorize(caller, { level: 'write', folder }, signal);
+      const { root } = await access.authorize(caller, { level: 'write', folder, purpose }, signal);
       return { folder: root, paths };
     },
     async run({ name, wait_ms: waitMs, note = null }, binding, { caller, signal }) {

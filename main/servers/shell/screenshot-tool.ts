@@ -53,7 +53,7 @@ export function screenshotTool(services: ShellServices): Tool {
       'Capture the screen, or a window by part of its title. output_path: absolute .png.',
     annotations: { openWorldHint: false },
     input,
-    async access({ output_path: file }, call) {
+    async access({ output_path: file, window_title: title }, call) {
       if (!capture) {
         throw new Failure(
           'unsupported',
@@ -62,7 +62,11 @@ export function screenshotTool(services: ShellServices): Tool {
       }
       const output =
         file === undefined ? undefined : await authorizeFile(services, file, 'write', call);
-      await screenshotGrants.require(call.caller.client, call.signal);
+      await screenshotGrants.require(
+        call.caller,
+        title ? `the window "${title}"` : 'the screen',
+        call.signal,
+      );
       return { output, take: capture };
     },
     async run(

@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
 import type { BatchDetail, HistoryEntry } from '../../../main/contract/control/history.ts';
+import { baseName, counted } from '../../../main/contract/wording.ts';
 import { call } from '../../api/call.ts';
 import { useLive } from '../../api/use-live.ts';
 import { Action } from '../../components/action.tsx';
-import { baseName, counted, formatDuration, formatTime } from '../../components/format.ts';
+import { formatDuration, formatTime } from '../../components/format.ts';
 import { Badge, Facts, Problem } from '../../components/layout.tsx';
 import { Code, Visible } from '../../components/visible.tsx';
 import { FileChanges } from './file-changes.tsx';

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import type { HistoryEntry } from '../../../main/contract/control/history.ts';
+import { baseName } from '../../../main/contract/wording.ts';
 import { call, type Input } from '../../api/call.ts';
 import { usePages } from '../../api/use-pages.ts';
-import { baseName, formatTime } from '../../components/format.ts';
+import { formatTime } from '../../components/format.ts';
 import type { PickRow } from '../../components/pick-list.tsx';
 import { BatchDetails, batchTitle } from './batch-details.tsx';
 import { PagedSplit } from './paged-split.tsx';

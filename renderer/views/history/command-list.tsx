@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
 import type { CommandRecord } from '../../../main/contract/control/commands.ts';
+import { baseName } from '../../../main/contract/wording.ts';
 import { call } from '../../api/call.ts';
 import { usePages } from '../../api/use-pages.ts';
 import { ExitBadge } from '../../components/exit-badge.tsx';
-import { baseName, formatDuration, formatTime } from '../../components/format.ts';
+import { formatDuration, formatTime } from '../../components/format.ts';
 import { Facts } from '../../components/layout.tsx';
 import type { PickRow } from '../../components/pick-list.tsx';
 import { CodeBlock } from '../../components/visible.tsx';

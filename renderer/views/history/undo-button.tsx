@@ -1,10 +1,10 @@
 import { Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { BatchDetail, UndoConflict } from '../../../main/contract/control/history.ts';
+import { counted } from '../../../main/contract/wording.ts';
 import { call } from '../../api/call.ts';
 import { Action } from '../../components/action.tsx';
 import { useFeedback } from '../../components/feedback.tsx';
-import { counted } from '../../components/format.ts';
 import { Code, CodeBlock, Visible } from '../../components/visible.tsx';
 
 export function UndoButton({ batch: { ref, changes } }: { batch: BatchDetail }): ReactNode {

@@ -32,9 +32,15 @@ export function attachTerminal(
   terminal.loadAddon(fit);
   terminal.open(element);
   silenceReports(terminal);
-  terminal.attachCustomKeyEventHandler(
-    (event) => event.key !== 'Tab' || !(event.shiftKey || terminal.options.disableStdin),
-  );
+  terminal.attachCustomKeyEventHandler((event) => {
+    // With text selected, Ctrl+C copies it instead of interrupting the job.
+    const isCopy = (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === 'c';
+    if (!isCopy || !terminal.hasSelection())
+      return event.key !== 'Tab' || !(event.shiftKey || terminal.options.disableStdin);
+    if (event.type === 'keydown')
+      call('copyText', { text: terminal.getSelection() }).catch(onError);
+    return false;
+  });
   terminal.onData((text) => void call('sendJobInput', { id: job.id, text }).catch(onError));
 
   const tellSize = (): void => {

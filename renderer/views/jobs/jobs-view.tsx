@@ -1,11 +1,12 @@
 import { SquareTerminal } from 'lucide-react';
 import { lazy, Suspense, useState, type ReactNode } from 'react';
 import type { JobSummary } from '../../../main/contract/control/commands.ts';
+import { baseName } from '../../../main/contract/wording.ts';
 import { call } from '../../api/call.ts';
 import { useLive } from '../../api/use-live.ts';
 import { Action } from '../../components/action.tsx';
 import { ExitBadge } from '../../components/exit-badge.tsx';
-import { baseName, formatDuration, formatTime } from '../../components/format.ts';
+import { formatDuration, formatTime } from '../../components/format.ts';
 import { Empty, Facts, Page, Problem } from '../../components/layout.tsx';
 import { PickList, type PickRow } from '../../components/pick-list.tsx';
 import { Tabs } from '../../components/tabs.tsx';

@@ -21,9 +21,9 @@ export function Locks(): ReactNode {
   }
   return (
     <div className="card">
-      {locks.map(({ name, client, pid, note, paths, acquiredAt, waiters }) => (
+      {locks.map(({ id, name, client, pid, note, paths, acquiredAt, waiters }) => (
         <Row
-          key={name}
+          key={id}
           title={
             <>
               {name}
@@ -52,7 +52,7 @@ export function Locks(): ReactNode {
               ),
               verb: 'Force release',
             }}
-            run={() => call('forceReleaseLock', { name })}
+            run={() => call('forceReleaseLock', { name, id })}
           >
             Force release
           </Action>

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { trustEffect } from '../../../main/contract/control/entry-lines.ts';
 import type { EntrySummary, TrustState } from '../../../main/contract/control/projects.ts';
 import { call } from '../../api/call.ts';
 import { Action, Toggle } from '../../components/action.tsx';
@@ -69,7 +70,7 @@ export function EntryRow({
 }
 
 function TrustQuestion({ project, entry }: { project: string; entry: EntrySummary }): ReactNode {
-  const { name, hash, diff, definition, variables, transport } = entry;
+  const { name, hash, diff, definition, variables } = entry;
   return (
     <div className="row-more stack">
       {diff && <Diff label={`What changed in ${name}`} text={diff} />}
@@ -78,9 +79,7 @@ function TrustQuestion({ project, entry }: { project: string; entry: EntrySummar
         <CodeBlock label={`The entry ${name}`} text={definition} />
       </details>
       <p>
-        {transport === 'http'
-          ? 'Trusting it lets Deckhand connect to this address.'
-          : 'Trusting it lets this command run on your computer.'}
+        {trustEffect(entry)}
         {variables.length > 0 && (
           <>
             {' '}

@@ -1,8 +1,8 @@
 import { Plug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ProjectSummary } from '../../../main/contract/control/projects.ts';
+import { baseName } from '../../../main/contract/wording.ts';
 import { useLive } from '../../api/use-live.ts';
-import { baseName } from '../../components/format.ts';
 import { Empty, Page, Problem, Section } from '../../components/layout.tsx';
 import { Code, CodeBlock, Visible } from '../../components/visible.tsx';
 import { EntryRow } from './entry-row.tsx';

@@ -1,9 +1,10 @@
 import { RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ServerState, ServerSummary } from '../../../main/contract/control/projects.ts';
+import { baseName, counted } from '../../../main/contract/wording.ts';
 import { call } from '../../api/call.ts';
 import { Action } from '../../components/action.tsx';
-import { counted } from '../../components/format.ts';
+import { useSetGrant } from '../../components/effects.tsx';
 import { Badge, Problem, type Tone } from '../../components/layout.tsx';
 import { CodeBlock, Visible } from '../../components/visible.tsx';
 
@@ -23,7 +24,8 @@ export function ServerRow({
   connection: string;
   server: ServerSummary;
 }): ReactNode {
-  const { name, origin, state, problem, tools, stderr } = server;
+  const { name, origin, state, problem, tools, stderr, missingGrant } = server;
+  const setGrant = useSetGrant();
   return (
     <details className="server" open={state === 'failed' || state === 'blocked' || undefined}>
       <summary>
@@ -38,6 +40,13 @@ export function ServerRow({
       </summary>
       <div className="row-more stack">
         <Problem text={problem} tone={tones[state] ?? 'plain'} />
+        {missingGrant && (
+          <div className="actions">
+            <Action look="primary" run={() => setGrant(missingGrant)}>
+              <Visible text={`Allow ${missingGrant.level} in ${baseName(missingGrant.folder)}`} />
+            </Action>
+          </div>
+        )}
         {tools.length > 0 && <CodeBlock label={`The tools of ${name}`} text={tools.join('\n')} />}
         {stderr ? (
           <>

@@ -1,33 +1,42 @@
 import { useId, type ReactNode } from 'react';
-import { levelMeanings, levels, type Level } from '../../../main/contract/access.ts';
+import {
+  covers,
+  levelMeanings,
+  levels,
+  type GrantLevel,
+  type Level,
+} from '../../../main/contract/access.ts';
 import { useLive } from '../../api/use-live.ts';
 
-export function LevelChoice({
-  initial,
-  onChange,
-}: {
-  initial: Level;
+interface LevelChoiceProps {
+  level: Level;
   onChange: (level: Level) => void;
-}): ReactNode {
+  /** Only higher levels are offered. */
+  above?: GrantLevel;
+}
+
+export function LevelChoice({ level, onChange, above = 'none' }: LevelChoiceProps): ReactNode {
   const name = useId();
   const noSandbox = useLive('getSandboxProblem', { test: true }).data;
-  const problemOf = (level: Level): string | undefined =>
-    (level === 'sandboxed' && noSandbox) || undefined;
+  const problemOf = (each: Level): string | undefined =>
+    (each === 'sandboxed' && noSandbox) || undefined;
   return (
     <div role="radiogroup" aria-label="Level" className="levels">
-      {levels.map((level) => (
-        <label key={level}>
-          <input
-            type="radio"
-            name={name}
-            defaultChecked={level === initial}
-            disabled={problemOf(level) !== undefined}
-            onChange={() => onChange(level)}
-          />
-          <strong>{level}</strong>
-          <span className="muted">{problemOf(level) ?? levelMeanings[level]}</span>
-        </label>
-      ))}
+      {levels
+        .filter((each) => !covers(above, each))
+        .map((each) => (
+          <label key={each}>
+            <input
+              type="radio"
+              name={name}
+              checked={each === level}
+              disabled={problemOf(each) !== undefined}
+              onChange={() => onChange(each)}
+            />
+            <strong>{each}</strong>
+            <span className="muted">{problemOf(each) ?? levelMeanings[each]}</span>
+          </label>
+        ))}
     </div>
   );
 }

@@ -8,7 +8,12 @@ import { useFeedback } from '../../components/feedback.tsx';
 import { Badge, Problem, Row, Section } from '../../components/layout.tsx';
 import { Code, CodeBlock } from '../../components/visible.tsx';
 
-const verbs = { not_connected: 'Connect', connected: 'Disconnect', outdated: 'Update' };
+const verbs = {
+  not_connected: 'Connect',
+  connected: 'Disconnect',
+  off: 'Switch on',
+  outdated: 'Update',
+};
 
 export function Clients(): ReactNode {
   const { data: clients, error } = useLive('listClients', {});
@@ -87,6 +92,7 @@ function ClientRow({
           <>
             {name}
             {state === 'connected' && <Badge tone="good">Connected</Badge>}
+            {state === 'off' && <Badge>Off</Badge>}
           </>
         }
         detail={<Code text={file} />}

@@ -76,7 +76,7 @@ test('the person can undo after release and revoking, protected files included',
     { op: 'delete', path: 'old', expected_sha256: sha256('x') },
   ]);
   await control('releaseBatch', { ref });
-  await control('removeRoot', { path: project });
+  await control('revokeGrants', { folder: project });
   await world.cli('stop');
 
   const result = await control('undoBatch', { ref });

@@ -109,7 +109,7 @@ test('a bad entry is skipped with its reason and place', async () => {
     });
   }
   expect(servers.empty.problem).toContain('line 3, column 5');
-  expect(await world.control('listTrustRequests')).toEqual([]);
+  expect((await world.status()).requests).toEqual([]);
 });
 
 test('a file that is no manifest is refused with the cause', async () => {
@@ -199,7 +199,7 @@ test('a failed switch-on restores the manifest, with a client or with no host at
     expect([exitCode, stderr]).toEqual([1, expect.stringContaining(cause)]);
     expect(readText(manifestOf(project))).toBe(before);
   }
-  await expectRefusal('has not trusted');
+  await expectRefusal('not trusted');
   await trust(world);
   await expectRefusal('not approved for commands');
   expect(world.noted()).toEqual([]);

@@ -24,7 +24,7 @@ test('a cloned project runs nothing until its entry is trusted and its folder al
     { state: 'untrusted', problem: expect.stringContaining(`deckhand trust ${project}`) },
   ]);
   expect((await agent.call('mcp__s__echo', {})).code).toBe('unknown_tool');
-  expect(await world.control('listTrustRequests')).toMatchObject([
+  expect((await world.status()).requests).toMatchObject([
     {
       project,
       entry: {
@@ -45,8 +45,9 @@ test('a cloned project runs nothing until its entry is trusted and its folder al
   await trust(world);
   expect((await world.servers()).s).toMatchObject({
     state: 'blocked',
-    problem: expect.stringContaining('deckhand roots add'),
+    missingGrant: { folder: project, level: 'sandboxed' },
   });
+  expect((await agent.call('mcp_tools', {})).servers[0].problem).toContain('deckhand roots add');
   expect((await world.status()).requests).toMatchObject([{ folder: project }]);
   expect(world.noted()).toEqual([]);
 
@@ -69,7 +70,7 @@ test('a changed entry stops and asks again, and an answer counts only for what w
   const other = { enabled: true, args, command };
   writeManifest(project, { s: fixture({ label: 'shown' }), other });
   await expect.poll(() => mountedTools(agent)).toEqual(['mcp__other__echo']);
-  const [{ entry }, ...more] = await control('listTrustRequests');
+  const [{ entry }, ...more] = (await world.status()).requests;
   expect(more).toEqual([]);
   expect(entry).toMatchObject({
     trust: 'changed',
@@ -82,7 +83,7 @@ test('a changed entry stops and asks again, and an answer counts only for what w
 
   writeManifest(project, { s: fixture({ label: 'shown' }), other });
   await control('refuseEntry', shown);
-  expect(await control('listTrustRequests')).toEqual([]);
+  expect((await world.status()).requests).toEqual([]);
   expect((await world.servers()).s.problem).toContain('refused');
   await control('trustEntry', shown);
   await expect.poll(async () => (await agent.call('mcp__s__echo', {})).label).toBe('shown');

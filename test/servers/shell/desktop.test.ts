@@ -59,10 +59,8 @@ test('after a grant in the tray, screenshots have the right size and the pixels 
   });
 
   const asking = agent.client.callTool({ name: 'screenshot', arguments: {} });
-  await expect
-    .poll(() => control('listScreenshotAccess', {}))
-    .toEqual([{ client: 'test-agent', state: 'requested' }]);
-  await desktop.clickTrayItem(0, 0);
+  await world.request('screenshot');
+  await desktop.clickTrayItem(0, -2);
   const [text, image] = (await asking).content;
   const screen = JSON.parse(text.text);
   expect(screen).toMatchObject({ width: 1280, height: 720, target: 'screen' });
@@ -97,8 +95,10 @@ test('after a grant in the tray, screenshots have the right size and the pixels 
     /No window.*Two Colours/,
   );
   expect((await agent.call('screenshot', { target: 'window' })).code).toBe('invalid_arguments');
-  await control('refuseScreenshots', { client: 'test-agent' });
-  expect((await agent.call('screenshot', {})).error).toMatch(/refused/);
+  await control('revokeScreenshots', { client: 'test-agent' });
+  const refused = agent.call('screenshot', {});
+  await world.cli('refuse', (await world.request('screenshot')).id);
+  expect((await refused).error).toMatch(/refused/);
   await control('revokeScreenshots', { client: 'test-agent' });
   expect(await control('listScreenshotAccess', {})).toEqual([]);
 });
@@ -120,9 +120,7 @@ test("the tray kills a terminal job, which had nothing of Electron's", async () 
 
   // The job is the last item before Open, Pause and Quit.
   await desktop.clickTrayItem(-4, -1);
-  const xdotool = (...args) => execa('xdotool', args, { env: desktop.env, reject: false });
-  await expect.poll(async () => (await xdotool('getactivewindow')).exitCode).toBe(0);
-  await xdotool('key', 'shift+Tab', 'space');
+  await desktop.confirmDialog();
   expect(await agent.call('job_wait', { job_id, timeout_ms: 30_000 })).toMatchObject({
     killed_by: 'the user',
   });

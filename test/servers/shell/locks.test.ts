@@ -67,7 +67,10 @@ test('waiters are served in order, past one that was killed, and a person can fo
   process.kill(waiters[0].pid, 'SIGKILL');
   await expect.poll(() => control('listLocks', {})).toMatchObject([{ waiters: 2 }]);
   for (const client of ['first', 'second']) {
-    await control('forceReleaseLock', { name });
+    const [{ id }] = await control('listLocks', {});
+    await control('forceReleaseLock', { name, id });
+    // The same click again is for a holder that has gone.
+    await expect(control('forceReleaseLock', { name, id })).rejects.toThrow('nothing was freed');
     expect(await control('listLocks', {})).toMatchObject([{ client }]);
   }
 });

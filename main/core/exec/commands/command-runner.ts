@@ -4,6 +4,7 @@ import { Failure } from '../../../platform/errors.ts';
 import type { Access } from '../../access/access.ts';
 import type { Caller } from '../../access/caller.ts';
 import type { HostEvents } from '../../access/events.ts';
+import type { Pause } from '../../access/pause.ts';
 import type { Launcher, LaunchRequest } from '../launcher.ts';
 import { hasGroupMembers } from '../process/kill-trees.ts';
 import type { ProcessTree } from '../process/process-tree.ts';
@@ -38,6 +39,7 @@ export interface CommandResult {
 interface RunnerDependencies {
   launcher: Launcher;
   access: Access;
+  pause: Pause;
   history: CommandHistory;
   events: HostEvents;
   scratchFolder: string;
@@ -57,6 +59,11 @@ export class CommandRunner {
   constructor(deps: RunnerDependencies) {
     this.#deps = deps;
     deps.events.on('roots', () => this.#killRevoked());
+    deps.events.on('pause', () => {
+      // What a finished command left running would otherwise work on through the pause.
+      const trees = [...this.#byCaller.values()].flatMap((each) => [...each.trees.keys()]);
+      if (deps.pause.isOn) void deps.launcher.kill(trees);
+    });
     deps.events.on('callerLeft', (caller) => {
       const resources = this.#byCaller.get(caller);
       this.#byCaller.delete(caller);

@@ -76,6 +76,10 @@ export class Jobs {
     return job;
   }
 
+  get running(): Job[] {
+    return [...this.#running.values()].filter((job) => job.isRunning);
+  }
+
   find(id: string, caller?: Caller): Job | undefined {
     const record = this.#running.get(id)?.record ?? this.#deps.store.byId(id);
     return record && this.#reaches(caller, record) ? this.#jobOf(record) : undefined;
@@ -181,4 +185,8 @@ export class Jobs {
   #remove(id: string): Promise<void> {
     return rm(this.#folderOf(id), { recursive: true, force: true, maxRetries: 5 });
   }
+}
+
+export function runningFirst(jobs: Job[]): Job[] {
+  return jobs.toSorted((left, right) => Number(right.isRunning) - Number(left.isRunning));
 }

@@ -3,12 +3,15 @@ import { commandLevel, covers, type Level } from '../../../contract/access.ts';
 import { isInside } from '../../../platform/paths.ts';
 import type { Access } from '../../access/access.ts';
 import type { Caller } from '../../access/caller.ts';
+import { ownLevelAt } from '../../access/effective-level.ts';
 import { findRepositoryOfWorktree } from '../../access/project.ts';
 
 /** The folders that a connection reaches, as its sandbox sees them. The innermost one decides. */
 export interface SandboxBounds {
   writable: string[];
   readOnly: string[];
+  /** Out of reach, though inside a folder that is not. */
+  hidden?: string[] | undefined;
   /** The `.git` of a worktree's repository, where its commits go. */
   repository?: string | undefined;
 }
@@ -36,6 +39,7 @@ export function isStillAuthorized(
   if (!access.hasLevel(caller, cwd, level)) return false;
   if (!bounds) return true;
   const now = findBounds(access, caller);
+  if (now.hidden?.some((folder) => !bounds.hidden?.includes(folder))) return false;
   const filePaths = [...bounds.writable, ...now.readOnly];
   return (
     filePaths.every((filePath) => !mayWrite(bounds, filePath) || mayWrite(now, filePath)) &&
@@ -46,16 +50,21 @@ export function isStillAuthorized(
 function findBounds(access: Access, caller: Caller): SandboxBounds {
   const reach = access.reach(caller);
   const { project } = caller;
-  const roots = reach.approved.map((root) => root.path);
-  const filePaths = [...new Set([...reach.folders, ...roots, ...(project ? [project] : [])])];
-  const { writable = [], readOnly = [] } = Object.groupBy(
-    filePaths.filter((filePath) => reach.rootAt(filePath)),
-    (filePath) => (covers(reach.rootAt(filePath)?.level, 'write') ? 'writable' : 'readOnly'),
+  const folders = [...new Set([...reach.boundaries, ...(project ? [project] : [])])];
+  const {
+    writable = [],
+    readOnly = [],
+    hidden,
+  } = Object.groupBy(
+    folders.filter((folder) => reach.folders.some((outer) => isInside(outer, folder))),
+    (folder) => {
+      if (reach.hasLevel(folder, 'write')) return 'writable';
+      return reach.hasLevel(folder, 'read') ? 'readOnly' : 'hidden';
+    },
   );
   const origin = project && writable.includes(project) && findRepositoryOfWorktree(project);
-  const isOpen =
-    origin && reach.approved.findLast((root) => isInside(root.path, origin))?.level !== 'read';
-  return { writable, readOnly, repository: isOpen ? path.join(origin, '.git') : undefined };
+  const isOpen = origin && covers(ownLevelAt(reach.grants, origin) ?? 'write', 'write');
+  return { writable, readOnly, hidden, repository: isOpen ? path.join(origin, '.git') : undefined };
 }
 
 function mayWrite({ writable, readOnly }: SandboxBounds, filePath: string): boolean {

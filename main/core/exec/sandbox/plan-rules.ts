@@ -1,10 +1,9 @@
 import { accessSync } from 'node:fs';
 import path from 'node:path';
 import { errorCode, Failure, toFailure } from '../../../platform/errors.ts';
-import { isFolder, linkTarget, realPathOf } from '../../../platform/paths.ts';
+import { isFolder, linkTarget, outermost, realPathOf } from '../../../platform/paths.ts';
 import { clipEnd } from '../../../platform/strings.ts';
 import { selfRunningNames } from '../../access/protected-paths.ts';
-import { outermost } from '../../access/reach.ts';
 import type { SandboxBounds } from './bounds.ts';
 import { credentialPaths } from './credentials.ts';
 import { gitRules } from './git-rules.ts';
@@ -44,7 +43,7 @@ export async function planRules(
   const credentials = homes.flatMap((home) => credentialPaths.map((each) => path.join(home, each)));
   const limits = [
     ...readOnly.map((filePath): Rule => ({ filePath, mode: 'read' })),
-    ...[stateFolder, ...credentials].flatMap(hidden),
+    ...[stateFolder, ...credentials, ...(bounds.hidden ?? [])].flatMap(hidden),
     ...protectedPaths.flatMap(rulesFor),
   ];
   return settle([

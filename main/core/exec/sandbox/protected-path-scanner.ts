@@ -4,7 +4,7 @@ import { TimeSlice } from '../../../platform/async.ts';
 import { Failure, isMissing } from '../../../platform/errors.ts';
 import { foldName } from '../../../platform/file-names.ts';
 import { selfRunningNames } from '../../access/protected-paths.ts';
-import { secretTest } from '../../text/secret-patterns.ts';
+import { secretTest, type SecretTest } from '../../text/secret-patterns.ts';
 
 /** Installed packages are most of a tree, and their `*.pem` files are certificates that they need. */
 const skippedNames = new Set(['node_modules', 'site-packages', '__pycache__']);
@@ -27,7 +27,7 @@ interface FolderScan {
 /** Finds the protected paths in a tree. A folder is listed again only when it has changed. */
 export class ProtectedPathScanner {
   readonly patterns: string[];
-  readonly #isSecret: (filePath: string) => boolean;
+  readonly #isSecret: SecretTest;
   readonly #listings = new Map<string, Map<string, FolderScan>>();
 
   constructor(secretPatterns: string[]) {
@@ -43,7 +43,7 @@ export class ProtectedPathScanner {
     const folders = [root];
     for (const folder of folders) {
       if (folder === skipped) continue;
-      const listing = this.#list(folder, earlier?.get(folder));
+      const listing = this.#list(root, folder, earlier?.get(folder));
       listings.set(folder, listing);
       for (const inner of listing.folders) folders.push(inner);
       for (const find of listing.protectedPaths) protectedPaths.push(find);
@@ -60,7 +60,7 @@ export class ProtectedPathScanner {
     return protectedPaths;
   }
 
-  #list(folder: string, earlier: FolderScan | undefined): FolderScan {
+  #list(root: string, folder: string, earlier: FolderScan | undefined): FolderScan {
     const listing: FolderScan = { changedAt: NaN, folders: [], protectedPaths: [] };
     try {
       const { ctimeMs } = lstatSync(folder);
@@ -75,7 +75,7 @@ export class ProtectedPathScanner {
         if (name === '.git') listing.protectedPaths.push({ filePath, kind: 'git' });
         else if (entry.isDirectory()) {
           if (!skippedNames.has(entry.name)) listing.folders.push(filePath);
-        } else if (this.#isSecret(filePath))
+        } else if (this.#isSecret(filePath, root))
           listing.protectedPaths.push({ filePath, kind: 'secret' });
       }
       if (isOldEnough) listing.changedAt = ctimeMs;

@@ -66,6 +66,8 @@ export class Clients {
       if (entry === undefined) return { ...summary, state: 'not_connected' };
       const keys = outdatedKeys(entry, this.#wanted(id, entry));
       if (keys.length === 0) return { ...summary, state: 'connected' };
+      if (keys.includes('enabled') || keys.includes('disabled'))
+        return { ...summary, state: 'off' };
       const problem = `Its entry does not suit this Deckhand in: ${keys.join(', ')}.`;
       return { ...summary, state: 'outdated', problem };
     } catch (error) {

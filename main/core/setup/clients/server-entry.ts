@@ -48,6 +48,8 @@ export function wantedEntry(
     shape.hasCommandArray ? { command: [program, ...args] } : { command: program, args },
   );
   for (const [key, value] of Object.entries(shape.fields ?? {})) entry[key] ??= value;
+  if (entry['enabled'] === false) entry['enabled'] = true;
+  if (entry['disabled'] === true) entry['disabled'] = false;
   const env = { ...variables, ...stateVariables(computer, installation) };
   if (Object.keys(env).length > 0) entry[envKey(shape)] = env;
   if (shape.timeout) {

@@ -5,7 +5,7 @@ import { desktopWorld } from '../../../support/desktop-world.ts';
 import { openWindow } from '../../../support/window.ts';
 import { writeFiles } from '../../../support/world.ts';
 
-const [request, allowSandboxed] = [0, 2];
+const [request, allowSandboxed] = [0, -3];
 
 test('the packaged app asks for the sandbox in its tray, and the waiting command runs in it', async () => {
   const { desktop, world } = await desktopWorld({

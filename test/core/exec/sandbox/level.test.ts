@@ -36,7 +36,7 @@ describe.runIf(process.platform === 'linux')('the level sandboxed', () => {
     expect((await world.status()).requests).toMatchObject([{ level: 'sandboxed' }]);
     expect((await world.cli('doctor')).stdout).toContain('passed its self-test');
     const approval = await world.cli('roots', 'add', world.project, '--access', 'sandboxed');
-    expect(approval.stdout).toContain('network open');
+    expect(approval.stdout).toContain('sandboxed access');
   });
 
   test.each([
@@ -128,7 +128,7 @@ describe.runIf(process.platform === 'linux')('the level sandboxed', () => {
     const agent = await world.connect();
     await expect
       .poll(async () => (await world.cli('status')).stdout)
-      .toContain('"good" waits for: deckhand trust');
+      .toContain('wants to mount the server good');
     await trust(world);
     await expect.poll(async () => (await mountedTools(agent)).length).toBeGreaterThan(0);
     expect(readFileSync(path.join(project, 'seen'), 'utf8')).toBe('mine\nhere\n');

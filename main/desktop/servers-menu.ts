@@ -1,49 +1,28 @@
 import type { Control } from '../contract/control/control.ts';
 import { entryLines } from '../contract/control/entry-lines.ts';
 import type { EntrySummary, ProjectSummary } from '../contract/control/projects.ts';
+import { baseName } from '../contract/wording.ts';
 import { confirm, showProblem } from './dialogs.ts';
-import { action, note, separator, submenu, type MenuItem, type MenuSection } from './menu-items.ts';
+import { action, limited, note, notes, separator, submenu, type MenuItem } from './menu-items.ts';
 
-const maxRequestsShown = 10;
+const maxProjects = 12;
 const maxLinesShown = 20;
-/** Menus cut a longer label short, and what is cut could be the harmful part. */
-const lineOfText = /.{1,70}/gsu;
 
-export async function trustMenu(control: Control): Promise<MenuSection> {
-  const [requests, projects] = await Promise.all([
-    control('listTrustRequests', {}),
-    control('listProjects', {}),
-  ]);
-  const manifests = projects.filter(({ exists }) => exists);
-  return {
-    requests: requests.slice(0, maxRequestsShown).map(({ id, project, entry }) => ({
-      id,
-      ...submenu(
-        `${project} wants to mount the server ${entry.name}`,
-        reviewItems(project, entry, control),
-      ),
-    })),
-    items:
-      manifests.length > 0
-        ? [
-            submenu(
-              'Servers',
-              manifests.map((each) => projectItem(each, control)),
-            ),
-          ]
-        : [],
-  };
+export async function serversMenu(control: Control): Promise<MenuItem[]> {
+  const manifests = (await control('listProjects', {})).filter(({ exists }) => exists);
+  const items = manifests.map((each) => projectItem(each, control));
+  return items.length > 0 ? [submenu('Servers', limited(items, maxProjects, control))] : [];
 }
 
 /** Trust is offered only where the whole entry is on show. */
 function reviewItems(project: string, entry: EntrySummary, control: Control): MenuItem[] {
   const { name, hash, trust } = entry;
-  const lines = entryLines(entry).flatMap((line) => line.match(lineOfText) ?? []);
+  const lines = notes(entryLines(entry));
   const review =
     lines.length > maxLinesShown
       ? [note('Too long to show here: review it in the window, or with deckhand trust')]
       : [
-          ...lines.map(note),
+          ...lines,
           separator,
           action('Trust', () => control('trustEntry', { project, name, hash })),
         ];
@@ -53,7 +32,7 @@ function reviewItems(project: string, entry: EntrySummary, control: Control): Me
 
 function projectItem({ project, error, entries }: ProjectSummary, control: Control): MenuItem {
   const broken = 'The manifest is broken';
-  return submenu(project ?? 'For every project', [
+  return submenu(project ? baseName(project) : 'For every project', [
     ...(error ? [action(`${broken}…`, () => showProblem(broken, error.message))] : []),
     ...entries.map((entry) => entryItem(project, entry, control)),
     ...(!error && entries.length === 0 ? [note('No servers')] : []),

@@ -1,0 +1,58 @@
+import { Option, type Command } from 'commander';
+import { levels, type Level } from '../contract/access.ts';
+import type { Control } from '../contract/control/control.ts';
+import { requestLines, requestTitle, type ApprovalRequest } from '../contract/control/requests.ts';
+import { absolutePath } from '../platform/home-path.ts';
+import { applyConfirmed } from './confirm.ts';
+import { print } from './print.ts';
+import { useControl } from './use-control.ts';
+
+interface AllowOptions {
+  access?: Level;
+  folder?: string;
+  yes?: boolean;
+}
+
+export function addRequestCommands(program: Command): void {
+  program
+    .command('allow <id>')
+    .description('allow a request that `deckhand status` lists')
+    .addOption(new Option('--access <level>', 'for a folder: another level').choices(levels))
+    .option('--folder <folder>', 'for a client that named none: the folder')
+    .option('-y, --yes', 'do not ask after a warning')
+    .action(allow);
+  program
+    .command('refuse <id>')
+    .description('refuse a request that `deckhand status` lists')
+    .action(refuse);
+}
+
+export function printRequest(request: ApprovalRequest): void {
+  print(`${request.id}  ${requestTitle(request)}`);
+  for (const line of requestLines(request)) print(`  ${line}`);
+}
+
+async function allow(id: string, { access: level, folder, yes }: AllowOptions): Promise<void> {
+  const answer = { id, level, folder: folder && absolutePath(folder) };
+  await applyConfirmed(
+    async (control) => {
+      await showRequest(control, id);
+      return control('previewRequest', answer);
+    },
+    (control) => control('allowRequest', answer),
+    yes,
+  );
+}
+
+async function refuse(id: string): Promise<void> {
+  await useControl(async (control) => {
+    await showRequest(control, id);
+    await control('refuseRequest', { id });
+  });
+  print('Refused.');
+}
+
+async function showRequest(control: Control, id: string): Promise<void> {
+  const request = (await control('status', {})).requests.find((each) => each.id === id);
+  if (request) printRequest(request);
+}
