@@ -18,6 +18,7 @@ import { memory } from './workloads/memory.ts';
 import { ping } from './workloads/ping.ts';
 import { proxy } from './workloads/proxy.ts';
 import { read } from './workloads/read.ts';
+import { firstCapture, recording, rewind } from './workloads/recording.ts';
 import { sandbox } from './workloads/sandbox.ts';
 import { search } from './workloads/search.ts';
 import { tasks } from './workloads/tasks.ts';
@@ -37,6 +38,9 @@ const WORKLOADS: Record<string, Workload> = {
   memory,
   idle,
   ping,
+  recording,
+  'first-capture': firstCapture,
+  rewind,
   sandbox,
   proxy,
   window,

@@ -1,4 +1,6 @@
+import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { sum } from 'simple-statistics';
 
 // Linux reports CPU time in hundredths of a second, whatever its own tick rate.
@@ -13,7 +15,7 @@ export function memoryOf(pids: number[]): number {
 }
 
 /** The CPU time used so far by a process and all its descendants, in milliseconds. */
-export function cpuTimeOf(pid: number): number {
+function cpuTimeOf(pid: number): number {
   return sum(withDescendants([pid]).map((each) => statOf(each).ticks)) * TICK_MS;
 }
 
@@ -46,4 +48,14 @@ function readProc(pid: number, file: string): string {
     if (/ENOENT|ESRCH/.test(String(error))) return '';
     throw error;
   }
+}
+
+/** In percent of one core. CPU time comes in steps of 10 ms, so ten seconds resolve 0.1%. */
+export async function idleCpuOf(pid: number, settleMs: number): Promise<number> {
+  const watchMs = 10_000;
+  await setTimeout(settleMs);
+  const before = cpuTimeOf(pid);
+  await setTimeout(watchMs);
+  assert.ok(!hasEnded(pid), 'The app ended while it was idle.');
+  return (100 * (cpuTimeOf(pid) - before)) / watchMs;
 }

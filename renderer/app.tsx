@@ -1,5 +1,6 @@
 import { FolderKey, History, Plug, Settings, SquareTerminal, type LucideIcon } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
+import { viewNames, type ViewName } from '../main/contract/control/host.ts';
 import { useLive } from './api/use-live.ts';
 import { HostControls } from './components/host-controls.tsx';
 import { HistoryView } from './views/history/history-view.tsx';
@@ -14,15 +15,13 @@ const views = {
   Jobs: { Icon: SquareTerminal, View: JobsView },
   History: { Icon: History, View: HistoryView },
   Settings: { Icon: Settings, View: SettingsView },
-} satisfies Record<string, { Icon: LucideIcon; View: () => ReactNode }>;
-
-type ViewName = keyof typeof views;
-const viewNames = Object.keys(views) as ViewName[];
+} satisfies Record<ViewName, { Icon: LucideIcon; View: () => ReactNode }>;
 
 export function App({ firstView }: { firstView: ViewName }): ReactNode {
   const [current, setCurrent] = useState(firstView);
   const waiting = useWaiting();
   useViewShortcuts(setCurrent);
+  useViewInFragment(setCurrent);
   const { View } = views[current];
 
   return (
@@ -61,6 +60,21 @@ export function App({ firstView }: { firstView: ViewName }): ReactNode {
 
 function useWaiting(): Partial<Record<ViewName, number>> {
   return { Roots: useLive('status', {}).data?.requests.length };
+}
+
+/** The tray opens a view by naming it in the page's address. */
+function useViewInFragment(show: (name: ViewName) => void): void {
+  useEffect(() => {
+    function follow(): void {
+      const name = viewNames.find((each) => `#${each}` === location.hash);
+      if (!name) return;
+      show(name);
+      history.replaceState(null, '', '#');
+    }
+    follow();
+    window.addEventListener('hashchange', follow);
+    return () => window.removeEventListener('hashchange', follow);
+  }, [show]);
 }
 
 function useViewShortcuts(show: (name: ViewName) => void): void {

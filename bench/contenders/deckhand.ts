@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
 import { z } from 'zod';
+import type { Control } from '../../main/contract/control/control.ts';
+import { withControl } from '../../main/host/with-control.ts';
 import { waitFor } from '../../scripts/desktop/wait-for.ts';
 import { waitForTrayIcon } from '../../scripts/desktop/windows.ts';
 import { builtCommand, packagedApp } from '../../scripts/locations.ts';
@@ -18,7 +21,9 @@ export interface Deckhand {
   cli(args: string[]): Promise<string>;
   /** The bridge: unless told, on Node for the headless host and the bundled one for the desktop. */
   bridge(runtime?: Runtime): Launch;
-  /** Connects a client, whose bridge starts the host if need be. */
+  /** The control API, as the window calls it. */
+  control: Control;
+  /** Connects a client, whose bridge starts the host if need be, and waits for the first capture. */
   connect(): Promise<Session>;
   /** Fails unless the host is running, in the mode that is being measured. */
   hostPid(): Promise<number>;
@@ -39,6 +44,7 @@ export async function prepareDeckhand(bench: Bench, host: Host, root: string): P
   const deckhand: Deckhand = {
     env,
     cli,
+    control: (name, input) => withControl(env.DECKHAND_HOME, (control) => control(name, input)),
     bridge: (runtime = host === 'desktop' ? 'bundled' : 'node') =>
       runtime === 'node'
         ? { command: process.execPath, args: [builtCommand, 'mcp'], cwd: root, env }
@@ -47,6 +53,16 @@ export async function prepareDeckhand(bench: Bench, host: Host, root: string): P
       const session = await connect(bench, deckhand.bridge());
       await deckhand.hostPid();
       if (host === 'desktop') await waitForTrayIcon(env);
+      // Recording begins a moment after a client has come.
+      await setTimeout(100);
+      await waitFor(
+        'the first capture',
+        async () =>
+          Object.values(await deckhand.control('listRecordings', {})).every(
+            ({ state }) => state !== 'capturing',
+          ),
+        300_000,
+      );
       return session;
     },
     async hostPid() {

@@ -1,5 +1,3 @@
-import assert from 'node:assert/strict';
-import { setTimeout } from 'node:timers/promises';
 import { electronFlags } from '../../scripts/desktop/electron-flags.ts';
 import { waitForTrayIcon } from '../../scripts/desktop/windows.ts';
 import { ensureElectron } from '../../scripts/setup/electron.ts';
@@ -7,17 +5,13 @@ import { runInBackground } from '../background.ts';
 import { prepareDeckhand } from '../contenders/deckhand.ts';
 import { makeFolder, throwawayEnv } from '../data/folders.ts';
 import { fixturePath } from '../fixture.ts';
-import { cpuTimeOf, hasEnded, memoryOf } from '../processes.ts';
+import { idleCpuOf, memoryOf } from '../processes.ts';
 import type { Bench, Row } from '../workload.ts';
 
 interface Usage {
   memory: number;
   cpu: number;
 }
-
-const SETTLE_MS = 4000;
-// CPU time comes in steps of 10 ms, so this resolves 0.1%.
-const WATCH_MS = 10_000;
 
 export async function idle(bench: Bench): Promise<Row[]> {
   // One at a time, or they would share the pages of the system's libraries.
@@ -52,9 +46,6 @@ async function bareElectronUsage(bench: Bench): Promise<Usage> {
 }
 
 async function watch(pid: number): Promise<Usage> {
-  await setTimeout(SETTLE_MS);
-  const before = cpuTimeOf(pid);
-  await setTimeout(WATCH_MS);
-  assert.ok(!hasEnded(pid), 'The app ended while it was idle.');
-  return { memory: memoryOf([pid]), cpu: (100 * (cpuTimeOf(pid) - before)) / WATCH_MS };
+  const cpu = await idleCpuOf(pid, 4000);
+  return { memory: memoryOf([pid]), cpu };
 }

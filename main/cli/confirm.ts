@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import type { Preview } from '../contract/control/access.ts';
 import type { Control } from '../contract/control/control.ts';
+import { visibleText } from '../contract/wording.ts';
 import { print } from './print.ts';
 import { useControl } from './use-control.ts';
 
@@ -32,4 +33,12 @@ export async function applyConfirmed(
     await useControl(apply);
   }
   for (const effect of effects) print(effect);
+}
+
+/** Throws unless the user has agreed, by `--yes` or at a terminal. */
+export async function requireYes(question: string, yes: boolean | undefined): Promise<void> {
+  if (yes) return;
+  if (!process.stdin.isTTY)
+    throw new Error('Nothing was changed: there is no terminal to ask on. Add --yes.');
+  if (!(await askYesOrNo(visibleText(question)))) throw new Error('Nothing was changed.');
 }

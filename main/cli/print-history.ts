@@ -1,44 +1,41 @@
-import type { CommandRecord } from '../contract/control/commands.ts';
-import type { BatchDetail, HistoryEntry, UndoConflict } from '../contract/control/history.ts';
+import type { EntryDetail, FileChange, HistoryEntry } from '../contract/control/history.ts';
+import { baseName, counted } from '../contract/wording.ts';
 import { clipAround } from '../platform/strings.ts';
 import { print, printDiff, printTable } from './print.ts';
 
-export type TimelineItem = { at: number } & (
-  ({ kind: 'batch' } & HistoryEntry) | ({ kind: 'command' } & CommandRecord)
-);
-
 const subjectChars = 100;
 
-export function printTimeline(items: TimelineItem[]): void {
-  const rows = items.map((item) => {
-    const [ref, status, subject] =
-      item.kind === 'batch'
-        ? [item.ref, statusOf(item), pathsOf(item)]
-        : [
-            item.jobId ?? item.tool,
-            item.exitCode === null ? 'running' : `exit ${item.exitCode}`,
-            `$ ${item.command}`,
-          ];
-    return [localTime(item.at), ref, item.client, status, clipAround(subject, 0, subjectChars)];
-  });
+export function printTimeline(entries: HistoryEntry[], showsProject: boolean): void {
+  const rows = entries.map((entry) => [
+    localTime(entry.createdAt),
+    entry.ref,
+    ...(showsProject ? [baseName(entry.project)] : []),
+    entry.kind === 'outside' ? 'outside' : entry.client,
+    statusOf(entry),
+    clipAround(subjectOf(entry), 0, subjectChars),
+  ]);
   printTable(rows);
 }
 
-export function printBatch(batch: BatchDetail, diffs: string[]): void {
-  const { ref, counts, rows, rowsTotal, changes } = batch;
+export function printEntry(entry: EntryDetail, changes: FileChange[], diffs: string[]): void {
+  const { ref, kind, counts, rows, rowsTotal } = entry;
   const facts = {
-    Batch: `${ref}, ${statusOf(batch)}`,
-    Time: localTime(batch.createdAt),
-    Client: `${batch.client}, with ${batch.tool}`,
-    Root: batch.root,
-    Key: batch.key,
-    Steps: `${counts.done} of ${counts.steps} done, ${counts.failed} failed, ${counts.unknown} unknown`,
-    Error: batch.error,
-    'Undone by': batch.undoneBy,
-    Undo: batch.whyNoUndo ?? `deckhand undo ${ref}`,
+    Entry: `${ref}, ${statusOf(entry)}`,
+    Time: localTime(entry.createdAt),
+    By: kind === 'outside' ? entry.client : `${entry.client}, with ${entry.tool}`,
+    Folder: entry.root,
+    What: entry.command,
+    Job: entry.jobId,
+    Key: entry.key,
+    Steps:
+      kind === 'batch' &&
+      `${counts.done} of ${counts.steps} done, ${counts.failed} failed, ${counts.unknown} unknown`,
+    Error: entry.error,
+    'Undone by': entry.undoneBy,
+    Undo: entry.whyNoUndo ?? `deckhand undo ${ref}`,
   };
   printTable(Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : [])));
-
+  for (const note of entry.notes) print(note);
   printSection(
     'Steps',
     rows.map((row) => [row.stepId, row.operation, row.state, row.path ?? '', row.error ?? '']),
@@ -48,23 +45,16 @@ export function printBatch(batch: BatchDetail, diffs: string[]): void {
     'Check these',
     rows.flatMap(({ advice }) => (advice ? [[advice]] : [])),
   );
+  const output = (entry.output ?? '').split(/\r?\n/).filter(Boolean);
   printSection(
-    batch.status === 'rolled_back' ? 'Files, all put back' : 'Files',
-    changes.map(({ kind, path, isFolder }) => [kind, isFolder ? `${path}/` : path]),
+    kind === 'call' ? 'Arguments' : 'The end of its output',
+    output.map((line) => [line]),
+  );
+  printSection(
+    entry.status === 'rolled_back' ? 'Files, all put back' : 'Files',
+    changes.map((change) => [change.kind, change.isFolder ? `${change.path}/` : change.path]),
   );
   if (diffs.length > 0) printDiff(`\n${diffs.join('')}`);
-}
-
-export function printConflicts(ref: string, conflicts: UndoConflict[]): void {
-  print(`Nothing was undone, because these are no longer as ${ref} left them:`);
-  for (const { path, since, by } of conflicts) {
-    const author = by
-      ? `by ${by.client} in the batch ${by.ref}`
-      : 'outside Deckhand, or by a command';
-    print(`  ${path} was ${since} ${author}`);
-  }
-  if (conflicts.every(({ by }) => by)) print('Undo those batches first, newest first.');
-  else print(`To take it back by hand, see: deckhand history ${ref} --diff`);
 }
 
 function printSection(title: string, rows: string[][]): void {
@@ -74,18 +64,22 @@ function printSection(title: string, rows: string[][]): void {
   printTable(rows.map((row) => ['', ...row]));
 }
 
-function statusOf({ status, counts, replays, isReleased }: HistoryEntry): string {
+function statusOf({ status, exitCode, counts, replays, isReleased }: HistoryEntry): string {
+  const hasExited = exitCode !== null && (status === 'completed' || status === 'failed');
   const remarks = [
     counts.unknown > 0 && `${counts.unknown} UNKNOWN`,
     replays > 0 && `replayed ${replays}×`,
     isReleased && 'released',
   ];
-  return [status, ...remarks].filter(Boolean).join(', ');
+  return [hasExited ? `exit ${exitCode}` : status, ...remarks].filter(Boolean).join(', ');
 }
 
-function pathsOf({ paths, counts }: HistoryEntry): string {
-  const more = counts.changes - paths.length;
-  return paths.join(', ') + (more > 0 ? ` and ${more} more` : '');
+function subjectOf({ kind, command, paths, counts }: HistoryEntry): string {
+  const changed = counts.changes > 0 ? `(${counted(counts.changes, 'file')}) ` : '';
+  if (command !== null) return kind === 'command' ? `${changed}$ ${command}` : changed + command;
+  const shown = paths.slice(0, counts.changes || undefined);
+  const more = counts.changes - shown.length;
+  return shown.join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
 /** Swedish dates are ISO dates, here in the person's own time zone. */

@@ -12,7 +12,7 @@ export function printJson(value: unknown): void {
 export function printTable(rows: string[][]): void {
   const cells = rows.map((row) => row.map(visibleText));
   const widthOf = (column: number): number =>
-    Math.max(...cells.map((row) => row[column]?.length ?? 0));
+    cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0);
   const widths = (cells[0] ?? []).map((_, column) => widthOf(column));
   for (const row of cells) {
     console.log(

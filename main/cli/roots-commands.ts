@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { Argument, Option, type Command } from 'commander';
 import { levels, type Grant, type Grantee, type Level } from '../contract/access.ts';
 import type { Control } from '../contract/control/control.ts';
 import { errorCode, Failure } from '../platform/errors.ts';
@@ -41,6 +41,21 @@ export function addRootsCommands(program: Command): void {
     .option(forFlag, "only this project's or client's")
     .option('--shared', 'only the grant for every connection')
     .action(remove);
+  roots
+    .command('record')
+    .description('switch the recording of a root on or off')
+    .argument('<folder>')
+    .addArgument(new Argument('<state>').choices(['on', 'off']))
+    .action(async (folder: string, state: string) => {
+      await useControl((control) =>
+        control('setRecording', { folder: absolutePath(folder), isOn: state === 'on' }),
+      );
+      print(
+        state === 'on'
+          ? 'Every change there is recorded.'
+          : 'Only what the file tools change there can be undone now.',
+      );
+    });
 }
 
 function granteesOf({ for: name, shared }: GranteeOptions): Grantee[] {

@@ -8,6 +8,7 @@ import { addRequestCommands } from './request-commands.ts';
 import { addRootsCommands } from './roots-commands.ts';
 import { addSetupCommands } from './setup-commands.ts';
 import { addTrustCommands } from './trust-commands.ts';
+import { addUndoCommands } from './undo-commands.ts';
 
 export async function runCli(args: string[]): Promise<void> {
   const program = new Command('deckhand')
@@ -29,6 +30,7 @@ export async function runCli(args: string[]): Promise<void> {
   addTrustCommands(program);
   addJobsCommands(program);
   addHistoryCommands(program);
+  addUndoCommands(program);
   addSetupCommands(program);
 
   try {

@@ -25,7 +25,7 @@ export function requestMenu(
     // Nothing is offered that cannot be shown whole.
     const review =
       lines.length > maxLines
-        ? [action('Review it in the window…', () => control('show', {}))]
+        ? [action('Review it in the window…', () => control('show', { view: 'Roots' }))]
         : [...lines, separator, ...allowItems(request, noSandbox, control)];
     const refuse = action('Refuse', () => control('refuseRequest', { id }));
     return { id, ...submenu(requestTitle(request), [...review, refuse]) };

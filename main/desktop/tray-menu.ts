@@ -9,6 +9,7 @@ import { jobsMenu } from './jobs-menu.ts';
 import { action, separator, type MenuItem } from './menu-items.ts';
 import { requestMenu } from './request-menu.ts';
 import { serversMenu } from './servers-menu.ts';
+import { sessionsMenu } from './sessions-menu.ts';
 
 const damage = 'Stored data was damaged';
 
@@ -21,16 +22,17 @@ export async function trayMenu(
   // The self-test waits until somebody asks for commands.
   const test = requests.some((each) => each.kind === 'folder' && covers(each.level, commandLevel));
   const noSandbox = await control('getSandboxProblem', { test });
-  const [folders, servers, jobs] = await Promise.all([
+  const [folders, servers, sessions, jobs] = await Promise.all([
     folderMenu(noSandbox, control),
     serversMenu(control),
+    sessionsMenu(control),
     jobsMenu(control),
   ]);
   const waiting = [
     ...requestMenu(requests, noSandbox, control),
     ...problems.map((problem) => action(`${damage}…`, () => showProblem(damage, problem))),
   ];
-  const groups = [waiting, [folders, ...servers], jobs, hostItems(status, control)];
+  const groups = [waiting, [folders, ...servers, ...sessions], jobs, hostItems(status, control)];
   return {
     items: groups.flatMap((group) => (group.length > 0 ? [separator, ...group] : [])).slice(1),
     needsAttention: waiting.length > 0,

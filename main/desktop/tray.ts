@@ -21,6 +21,8 @@ const topics: Topic[] = [
   'projects',
 ];
 
+const historyDelayMs = 1000;
+
 type TrayState = keyof typeof tooltips;
 
 /** The icon and its menu are rebuilt from the control API whenever something changes. */
@@ -51,6 +53,14 @@ export function createTray({ control, events }: Host): void {
     pending = setImmediate(() => void refresh().catch(console.error));
   };
   for (const topic of topics) events.on(topic, refreshSoon);
+  // Agents add entries many times a second.
+  let historyTimer: NodeJS.Timeout | undefined;
+  events.on('history', () => {
+    historyTimer ??= setTimeout(() => {
+      historyTimer = undefined;
+      refreshSoon();
+    }, historyDelayMs).unref();
+  });
   refreshSoon();
 
   if (process.platform === 'win32') tray.on('click', () => tray.popUpContextMenu());

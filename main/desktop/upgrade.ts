@@ -1,16 +1,16 @@
 import { statSync } from 'node:fs';
 import { app } from 'electron';
-import type { Host } from '../host/host.ts';
+import type { showWindow } from './window.ts';
 
 /**
  * Chromium reads the window's files at the offsets that it learnt from the archive at start, so
  * after an upgrade it would show noise. The returned function then starts the new app instead.
  */
-export function relaunchIfUpgraded(show: (host: Host) => void): (host: Host) => void {
+export function relaunchIfUpgraded(show: typeof showWindow): typeof showWindow {
   const atStart = stampOfApp();
-  return (host) => {
+  return (host, view) => {
     const now = stampOfApp();
-    if (now === atStart) return show(host);
+    if (now === atStart) return show(host, view);
     // The upgrade is under way, or the app was uninstalled.
     if (now === undefined) return;
     app.relaunch({ args: process.argv.slice(1).filter((word) => word !== '--background') });

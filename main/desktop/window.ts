@@ -1,19 +1,22 @@
 import path from 'node:path';
 import { app, BrowserWindow, Menu, nativeTheme } from 'electron';
+import type { ViewName } from '../contract/control/host.ts';
 import type { Host } from '../host/host.ts';
 import { connectWindow } from './window-ipc.ts';
 
 let current: BrowserWindow | undefined;
 
 /** No window, and no process for one, exists until this is called or after it is closed. */
-export function showWindow(host: Host): void {
-  current ??= createWindow(host).once('closed', () => (current = undefined));
+export function showWindow(host: Host, view?: ViewName): void {
+  // The page follows its fragment, so this needs no channel of its own.
+  if (view) void current?.webContents.executeJavaScript(`location.hash = ${JSON.stringify(view)}`);
+  current ??= createWindow(host, view).once('closed', () => (current = undefined));
   if (current.isMinimized()) current.restore();
   current.show();
   app.focus({ steal: true });
 }
 
-function createWindow(host: Host): BrowserWindow {
+function createWindow(host: Host, view: ViewName | undefined): BrowserWindow {
   const inApp = (...deps: string[]): string => path.join(app.getAppPath(), ...deps);
   // On macOS, copy and paste work only through a menu.
   const menus = [{ role: 'appMenu' }, { role: 'editMenu' }, { role: 'windowMenu' }] as const;
@@ -38,7 +41,7 @@ function createWindow(host: Host): BrowserWindow {
   });
   confine(window);
   connectWindow(window, host);
-  void window.loadFile(inApp('out', 'renderer', 'index.html'));
+  void window.loadFile(inApp('out', 'renderer', 'index.html'), { hash: view });
   return window;
 }
 

@@ -1,4 +1,5 @@
 import { app } from 'electron';
+import type { ViewName } from '../contract/control/host.ts';
 import { capture } from '../desktop/capture.ts';
 import {
   assertChromiumSandbox,
@@ -25,7 +26,7 @@ async function start(): Promise<void> {
 
   const isBackground = isInBackground();
   const open = relaunchIfUpgraded(showWindow);
-  const show = (): void => open(host);
+  const show = (view?: ViewName): void => open(host, view);
   const elected = await becomeHost(stateFolder, {
     loginItem,
     openPreferenceFile,
@@ -41,8 +42,8 @@ async function start(): Promise<void> {
   recordDesktopLaunch(stateFolder);
   createTray(host);
   if (!isBackground) show();
-  announceRequests(host, show);
-  announceFailedJobs(host, show);
+  announceRequests(host, () => show('Roots'));
+  announceFailedJobs(host, () => show('Jobs'));
 }
 
 start().catch(reportFailedStart);

@@ -39,7 +39,10 @@ export class Calls {
     );
     this.#running.set(controller, running);
     try {
-      return await running;
+      const result = await running;
+      if (result instanceof Failure && result.code === 'store_damaged')
+        this.#services.database.markSuspect();
+      return result;
     } finally {
       this.#running.delete(controller);
     }

@@ -81,7 +81,7 @@ async function serve(
       requests: services.requests.list(),
       problems: listDamage(stateFolder),
     }),
-    show: () => desktop?.show(),
+    show: ({ view }) => desktop?.show(view),
     stop: ({ reason }) => stopRequest.resolve(reason),
   });
   const server = await listenOnSocket(stateFolder, (socket, preamble) =>

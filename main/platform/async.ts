@@ -36,3 +36,38 @@ export class TimeSlice {
     this.#sliceEnd = performance.now() + sliceMs;
   }
 }
+
+/** Runs pieces of work one at a time, in the order in which they were given. */
+export class Mutex {
+  #last: Promise<unknown> = Promise.resolve();
+  #waiting = 0;
+
+  get isIdle(): boolean {
+    return this.#waiting === 0;
+  }
+
+  run<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.#waiting += 1;
+    const result = this.#last.then(work).finally(() => (this.#waiting -= 1));
+    this.#last = result.catch(() => undefined);
+    return result;
+  }
+}
+
+const progressTexts = new WeakMap<AbortSignal, () => string>();
+
+/** Sets what the progress notifications of the call with this signal say. */
+export function setProgress(signal: AbortSignal, describe: (() => string) | undefined): void {
+  if (describe) progressTexts.set(signal, describe);
+  else progressTexts.delete(signal);
+}
+
+export function progressOf(signal: AbortSignal): string | undefined {
+  return progressTexts.get(signal)?.();
+}
+
+/** Waits for `event`, and throws on abort. */
+export function untilAborted<Value>(event: Promise<Value>, signal?: AbortSignal): Promise<Value> {
+  const longestTimerMs = 2 ** 31 - 1;
+  return waitAtMost(event, longestTimerMs, signal) as Promise<Value>;
+}

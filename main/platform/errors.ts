@@ -1,3 +1,5 @@
+import { mebibyte } from './units.ts';
+
 /** An error for an agent or a person to read: a sentence with the cause, and a code to act on. */
 export class Failure extends Error {
   readonly code: string;
@@ -53,4 +55,10 @@ export function errorCode(error: unknown): string | undefined {
 export function isMissing(error: unknown): boolean {
   const code = errorCode(error);
   return code === 'ENOENT' || code === 'ENOTDIR';
+}
+
+export function assertSizeWithin(limit: number, size: number, subject: string): void {
+  if (size <= limit) return;
+  const text = `${subject} comes to ${size} bytes, over the limit of ${limit / mebibyte} MiB.`;
+  throw new Failure('too_large', text);
 }

@@ -93,3 +93,8 @@ export function outermost(folders: string[]): string[] {
     (folder) => !folders.some((other) => other !== folder && isInside(other, folder)),
   );
 }
+
+/** A quicker `path.join`, for a normalized folder and one name. */
+export function childPath(folder: string, name: string): string {
+  return folder.endsWith(path.sep) ? folder + name : folder + path.sep + name;
+}

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Caller } from '../core/access/caller.ts';
 import type { Failure } from '../platform/errors.ts';
+import { displayPath } from '../platform/paths.ts';
 import { clipAround } from '../platform/strings.ts';
 import { validate } from '../platform/validate.ts';
 import { toAdvertisedSchema, type JsonSchema } from './advertised-schema.ts';
@@ -72,4 +73,10 @@ export function failureResult({ message, code }: Failure, details?: object): Too
     ...jsonResult({ error: clipAround(message, 0, maxErrorChars), code, ...details }),
     isError: true,
   };
+}
+
+/** For a resent key: the files that no longer have what the first call gave them. */
+export function changedSinceField(root: string, paths: string[] = []): object {
+  const shown = paths.slice(0, 20).map((each) => displayPath(root, each));
+  return shown.length > 0 ? { changed_since: shown } : {};
 }

@@ -2,13 +2,23 @@ import { QueryClient } from '@tanstack/react-query';
 import type { Topic } from '../../main/contract/control/control.ts';
 import type { MethodName } from './call.ts';
 
+const timeline: MethodName[] = ['listHistory', 'getEntries', 'getEntry', 'listChanges'];
 const outdatedBy: Record<Topic, MethodName[]> = {
-  roots: ['listRoots', 'listUnapprovedProjects', 'listRefusals', 'status', 'listProjects'],
+  roots: [
+    'listRoots',
+    'listUnapprovedProjects',
+    'listRefusals',
+    'status',
+    'listProjects',
+    'listRecordings',
+  ],
   requests: ['status', 'listUnapprovedProjects', 'listScreenshotAccess'],
   pause: ['status'],
   connections: ['status', 'listUnapprovedProjects', 'listRoots', 'listProjects'],
   activity: ['status'],
-  history: ['listHistory', 'listCommands', 'getBatch'],
+  history: [...timeline, 'listHistoryFilters', 'getSession'],
+  expired: timeline,
+  recording: ['listRecordings'],
   jobs: ['listJobs', 'status'],
   locks: ['listLocks'],
   projects: ['listProjects'],

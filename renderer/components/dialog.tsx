@@ -7,6 +7,8 @@ export interface Question {
   /** The label of the button that agrees. Without one, the dialog only informs. */
   verb?: string;
   isHarmless?: boolean;
+  /** The label of a second, harmless way on. */
+  otherVerb?: string | undefined;
 }
 
 /** The browser's own modal dialog, which traps the focus and gives it back. Cancel has it first. */
@@ -15,9 +17,9 @@ export function Dialog({
   onAnswer,
 }: {
   question: Question;
-  onAnswer: (agreed: boolean) => void;
+  onAnswer: (verb: string | undefined) => void;
 }): ReactNode {
-  const { title, body, verb, isHarmless } = question;
+  const { title, body, verb, isHarmless, otherVerb } = question;
   const dialog = useRef<HTMLDialogElement>(null);
   const cancel = useRef<HTMLButtonElement>(null);
   const titleId = useId();
@@ -27,30 +29,32 @@ export function Dialog({
   }, []);
 
   // The `close` event comes a frame late, when the person may have pressed the next key already.
-  function answer(agreed: boolean): void {
+  function answer(chosen?: string): void {
     dialog.current?.close();
-    onAnswer(agreed);
+    onAnswer(chosen);
   }
+  const button = (label: string, look: string): ReactNode => (
+    <button
+      className={`button ${look}`}
+      onClick={({ detail: clicks }) => {
+        if (clicks < 2) answer(label);
+      }}
+    >
+      {label}
+    </button>
+  );
   return (
-    <dialog ref={dialog} aria-labelledby={titleId} onCancel={() => answer(false)}>
+    <dialog ref={dialog} aria-labelledby={titleId} onCancel={() => answer()}>
       <h2 id={titleId}>
         <Visible text={title} />
       </h2>
       <div className="stack">{typeof body === 'string' ? <p>{body}</p> : body}</div>
       <div className="actions">
-        <button ref={cancel} className="button" onClick={() => answer(false)}>
+        <button ref={cancel} className="button" onClick={() => answer()}>
           {verb ? 'Cancel' : 'Close'}
         </button>
-        {verb && (
-          <button
-            className={`button ${isHarmless ? 'primary' : 'danger'}`}
-            onClick={({ detail: clicks }) => {
-              if (clicks < 2) answer(true);
-            }}
-          >
-            {verb}
-          </button>
-        )}
+        {otherVerb && button(otherVerb, 'primary')}
+        {verb && button(verb, isHarmless ? 'primary' : 'danger')}
       </div>
     </dialog>
   );

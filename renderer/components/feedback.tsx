@@ -6,6 +6,8 @@ import { Visible } from './visible.tsx';
 interface Feedback {
   /** Resolves to whether the person agreed. */
   ask: (question: Question) => Promise<boolean>;
+  /** Resolves to the label of the button that was pressed, unless it was Cancel. */
+  choose: (question: Question) => Promise<string | undefined>;
   /** Runs what the person asked for, and shows why if it fails. */
   attempt: (work: () => Promise<unknown>) => Promise<void>;
 }
@@ -19,22 +21,27 @@ export function useFeedback(): Feedback {
 }
 
 export function FeedbackProvider({ children }: { children: ReactNode }): ReactNode {
-  const [open, setOpen] = useState<{ question: Question; resolve: (agreed: boolean) => void }>();
+  const [open, setOpen] = useState<{
+    question: Question;
+    resolve: (verb: string | undefined) => void;
+  }>();
   const [problem, setProblem] = useState<string>();
-  const feedback = useMemo<Feedback>(
-    () => ({
-      ask: (question) => new Promise((resolve) => setOpen({ question, resolve })),
+  const feedback = useMemo<Feedback>(() => {
+    const choose: Feedback['choose'] = (question) =>
+      new Promise((resolve) => setOpen({ question, resolve }));
+    return {
+      choose,
+      ask: async (question) => (await choose(question)) !== undefined,
       async attempt(work) {
         setProblem(undefined);
         await work().catch((error: Error) => setProblem(error.message));
       },
-    }),
-    [],
-  );
+    };
+  }, []);
 
-  function answer(agreed: boolean): void {
+  function answer(verb: string | undefined): void {
     setOpen(undefined);
-    open?.resolve(agreed);
+    open?.resolve(verb);
   }
   return (
     <FeedbackContext value={feedback}>

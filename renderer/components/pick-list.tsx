@@ -17,6 +17,8 @@ export interface PickRow {
   detail: string;
   aside: string;
   badge?: ReactNode;
+  /** It stands for the rows below it. */
+  isHeading?: boolean;
 }
 
 interface PickListProps<Item> {
@@ -70,12 +72,13 @@ export function PickList<Item extends { id: string | number }>(
         {rows.map(({ index, start }) => {
           const item = items[index];
           if (!item) return null;
-          const { title, detail, aside, badge } = describe(item);
+          const { title, detail, aside, badge, isHeading } = describe(item);
           return (
             <div
               key={item.id}
               id={`${listId}${index}`}
               role="option"
+              className={isHeading ? 'heading' : undefined}
               aria-selected={item.id === picked?.id}
               style={{ height: rowHeight, translate: `0 ${start}px` }}
               onClick={() => onPick(item)}

@@ -7,8 +7,9 @@ const INTERVAL_MS = 20;
 export async function waitFor<Value>(
   what: string,
   probe: () => Promise<Value | undefined | false> | Value | undefined | false,
+  limitMs = LIMIT_MS,
 ): Promise<Value> {
-  const deadline = Date.now() + LIMIT_MS;
+  const deadline = Date.now() + limitMs;
   for (;;) {
     const value = await probe();
     if (value !== undefined && value !== false) return value;

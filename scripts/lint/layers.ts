@@ -15,7 +15,8 @@ export interface Import {
 const LAYERS: Record<string, string> = {
   main: 'entries desktop|cli bridge|host servers core ipc mcp platform contract',
   'main/contract': 'control .',
-  'main/core': 'history mounts setup screenshots exec files access store text disk',
+  'main/core':
+    'history mounts setup screenshots exec files recording timeline tree access store text disk',
   'main/core/exec': 'supervisor jobs commands . sandbox process',
   'main/core/files': 'search batches',
   'main/core/mounts': '. manifest',

@@ -5,7 +5,6 @@ import { parse as parseToml } from 'smol-toml';
 import { expect, onTestFinished, test } from 'vitest';
 import { connectAgent } from '../support/agent.ts';
 import { readText, snapshot } from '../support/files.ts';
-import { controlOf } from '../support/setup.ts';
 import { read } from '../support/steps.ts';
 import { createWorld, writeFiles } from '../support/world.ts';
 
@@ -51,7 +50,7 @@ test("the host finds a client by a variable that only the person's profile sets"
   const world = createWorld({ env: { SHELL: '/bin/bash' } });
   writeFiles(world.home, { '.bash_profile': 'export CODEX_HOME=$HOME/elsewhere' });
   await world.connect();
-  const control = controlOf(world);
+  const { control } = world;
   const { token } = await control('previewClient', { client: 'codex', action: 'connect' });
   expect(await control('connectClient', { client: 'codex', token })).toMatchObject({
     state: 'connected',

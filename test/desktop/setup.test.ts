@@ -2,13 +2,12 @@ import { expect, onTestFinished, test } from 'vitest';
 import { connectAgent } from '../support/agent.ts';
 import { desktopWorld } from '../support/desktop-world.ts';
 import { readText } from '../support/files.ts';
-import { controlOf } from '../support/setup.ts';
 
 test('the desktop app registers an entry that works with no Node, and starts at login', async () => {
   const { world } = await desktopWorld();
   await world.connect();
   expect((await world.status()).mode).toBe('desktop');
-  const control = controlOf(world);
+  const { control } = world;
 
   const { token } = await control('previewClient', { client: 'cursor', action: 'connect' });
   const { file } = await control('connectClient', { client: 'cursor', token });

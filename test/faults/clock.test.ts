@@ -1,7 +1,6 @@
 import { readdirSync } from 'node:fs';
-import path from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
+import { inDatabase } from '../support/database.ts';
 import { readText } from '../support/files.ts';
 import { replace, undo } from '../support/steps.ts';
 import { createWorld, writeFiles } from '../support/world.ts';
@@ -15,9 +14,9 @@ const isSane = (ms) => ms >= 0 && ms < dayMs;
 async function awaitSweep(world, agent) {
   const idempotency_key = crypto.randomUUID();
   const { details_ref } = await agent.read([{ op: 'exists', path: 'a' }], { idempotency_key });
-  const sqlite = new Sqlite(path.join(world.state, 'deckhand.db'));
-  sqlite.prepare('UPDATE batches SET created_at = 0 WHERE ref = ?').run(details_ref);
-  sqlite.close();
+  inDatabase(world, (sqlite) =>
+    sqlite.prepare('UPDATE entries SET created_at = 0 WHERE ref = ?').run(details_ref),
+  );
   await agent.read([{ op: 'exists', path: 'a' }]);
   await expect
     .poll(async () => (await agent.call('ops_result', { details_ref })).code)

@@ -1,7 +1,6 @@
-import { readdirSync } from 'node:fs';
-import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
+import { inDatabase } from '../support/database.ts';
 import { undo } from '../support/steps.ts';
 import { createWorld, writeFiles } from '../support/world.ts';
 import { directConnection } from './rig/direct-connection.ts';
@@ -82,7 +81,7 @@ test('kills leave no half batch, lost change, repeated change or temp file', asy
 
   await startHost(world);
   await serve(await directConnection(world), true);
-  // One undo file for each batch that counts, and none for those that were taken back.
-  expect(readdirSync(path.join(world.state, 'undo'))).toHaveLength(calls);
+  const applied = "SELECT count(*) FROM entries WHERE kind = 'batch' AND status = 'completed'";
+  expect(inDatabase(world, (sqlite) => sqlite.prepare(applied).pluck().get())).toBe(calls);
   report('SIGKILL', { kills: killed, ...counts });
 });

@@ -107,10 +107,10 @@ test('by keyboard: approve a root, see a diff, meet a conflict, undo, and revoke
   const edited = readText(project, 'src/cart.ts');
   writeFileSync(path.join(project, 'src/cart.ts'), 'by hand');
   await press(button('Undo'));
-  await press(inDialog('Undo'));
   await see('by another program');
+  await see('+by hand');
   await inspect('history-conflict');
-  await press(inDialog('Close'));
+  await press(inDialog('Cancel'));
   writeFileSync(path.join(project, 'src/cart.ts'), edited);
   await press(button('Undo'));
   await press(inDialog('Undo'));
@@ -123,7 +123,7 @@ test('by keyboard: approve a root, see a diff, meet a conflict, undo, and revoke
   await see('occurs 0 times');
   await inspect('history-error');
   await page.getByRole('searchbox').fill('notes');
-  await expect.poll(() => page.getByRole('listbox').getByRole('option').count()).toBe(1);
+  await expect.poll(() => page.getByRole('listbox').getByRole('option').count()).toBe(2);
 
   await page.keyboard.press('Control+1');
   await press(button('Revoke storefront'));

@@ -104,7 +104,6 @@ test('by keyboard: type into a job, kill it, free a lock, and grant screenshots'
   await see('No lock is held');
 
   await goTo('History');
-  await press(button('Commands'));
   await see('Exit 1');
   await inspect('history-commands');
 

@@ -2,7 +2,6 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
 import { z } from 'zod';
-import { controlOf } from './setup.ts';
 import { createWorld, writeFiles } from './world.ts';
 
 const fixtureFile = path.join(import.meta.dirname, '../servers/project/fixtures/server.cjs');
@@ -45,7 +44,7 @@ export async function mounted(make, agentOptions) {
 /** `notes` is a file for fixture servers to write to, and `noted()` its lines. */
 export function mountWorld(world = createWorld()) {
   const notes = path.join(world.folder, 'notes');
-  const control = controlOf(world);
+  const { control } = world;
   return {
     ...world,
     control,

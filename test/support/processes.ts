@@ -21,10 +21,10 @@ export function hidingChildren(sleep) {
 }
 
 /** A project where commands may run. Jobs outlive the host, so revoking ends them afterwards. */
-export async function commandProject(files = {}) {
-  const started = await approvedProject(files, 'full');
+export async function commandProject(files = {}, prepare = (_world) => {}) {
+  const started = await approvedProject(files, 'full', prepare);
   onTestFinished(async () => {
-    await started.world.cli('roots', 'remove', started.project);
+    await started.world.control('revokeGrants', { folder: started.project }).catch(() => undefined);
   });
   return {
     ...started,

@@ -2,7 +2,6 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { withControl } from '../../main/host/with-control.ts';
 import { repository } from '../../scripts/locations.ts';
 
 /** A computer with a throwaway home, and this checkout as the Deckhand that is installed on it. */
@@ -20,9 +19,3 @@ export function throwawayComputer({ platform = 'linux', env = {}, ...installed }
   };
   return { folder, home, computer: { platform, home, env }, installation };
 }
-
-/** The control API of a world's host, as the window uses it. */
-export const controlOf =
-  (world) =>
-  (name, input = {}) =>
-    withControl(world.state, (control) => control(name, input));

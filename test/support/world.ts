@@ -3,6 +3,8 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
+import { withControl } from '../../main/host/with-control.ts';
+import { connectControl } from '../../main/ipc/control-client.ts';
 import { builtCommand } from '../../scripts/locations.ts';
 import { connectAgent } from './agent.ts';
 
@@ -23,6 +25,11 @@ export function createWorld({
     ...extraEnv,
   };
   const agents = [];
+  // Nearly every test approves and stops, and a call takes far less time than a process.
+  const isPlain = () =>
+    command[1] === builtCommand &&
+    env.DECKHAND_HOME === state &&
+    Object.keys(extraEnv).length === 0;
   mkdirSync(home, { recursive: true });
 
   const world = {
@@ -43,7 +50,15 @@ export function createWorld({
         reject: false,
       }),
 
+    /** The control API, as the window and the command line use it, with or without a host. */
+    control: (name, input = {}) => withControl(state, (control) => control(name, input)),
+
     async approve(root, level = 'write', ...flags) {
+      if (flags.length === 0 && isPlain()) {
+        const grant = { folder: root, grantee: { kind: 'own' }, level, includeOwn: true };
+        await world.control('setGrant', grant);
+        return;
+      }
       const result = await world.cli('roots', 'add', root, '--access', level, ...flags);
       expect(result.exitCode, result.stderr).toBe(0);
     },
@@ -91,16 +106,18 @@ export function createWorld({
 
   onTestFinished(async () => {
     await Promise.all(agents.map((agent) => agent.close()));
-    await world.cli('stop');
+    if (isPlain()) await (await connectControl(state))?.stopHost('stopped');
+    else await world.cli('stop');
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   });
   return world;
 }
 
 /** The usual start: a project with these files, approved at `level`, and an agent in it. */
-export async function approvedProject(files = {}, level = 'write') {
+export async function approvedProject(files = {}, level = 'write', prepare = (_world) => {}) {
   const world = createWorld();
   writeFiles(world.project, files);
+  prepare(world);
   await world.approve(world.project, level);
   return { world, project: world.project, agent: await world.connect() };
 }

@@ -51,20 +51,6 @@ export interface ScreenshotAccess {
   state: 'granted' | 'refused';
 }
 
-export interface CommandRecord {
-  /** Rises with time. Pass the last one as `before` for the next page. */
-  id: number;
-  startedAt: number;
-  tool: 'shell_run' | 'run_python' | 'job_start';
-  client: string;
-  command: string;
-  cwd: string;
-  jobId: string | null;
-  /** Null while a job runs, and -1 for what was ended from outside. */
-  exitCode: number | null;
-  durationMs: number | null;
-}
-
 const terminalSide = z.int().min(2).max(1000);
 
 export const commandMethods = {
@@ -88,10 +74,4 @@ export const commandMethods = {
   listScreenshotAccess: method({})<ScreenshotAccess[]>(),
   /** Forgets a grant or a refusal, so that the client may ask again. */
   revokeScreenshots: method({ client: text })(),
-  /** Newest first. `query` is literal text in the command, the folder or the client's name. */
-  listCommands: method({
-    query: z.string().optional(),
-    before: z.int().optional(),
-    limit: z.int().min(1).max(1000),
-  })<CommandRecord[]>(),
 };

@@ -36,6 +36,8 @@ export const topics = [
   'connections',
   'activity',
   'history',
+  'expired',
+  'recording',
   'jobs',
   'locks',
   'projects',

@@ -2,6 +2,9 @@ import { z } from 'zod';
 import { method } from './method.ts';
 import type { ApprovalRequest } from './requests.ts';
 
+export const viewNames = ['Roots', 'Projects', 'Jobs', 'History', 'Settings'] as const;
+export type ViewName = (typeof viewNames)[number];
+
 export type HostMode = 'desktop' | 'headless';
 
 export interface ConnectionSummary {
@@ -28,6 +31,6 @@ export interface HostStatus {
 /** These need a running host. All other methods work on the state folder alone too. */
 export const hostMethods = {
   status: method({})<HostStatus>(),
-  show: method({})(),
+  show: method({ view: z.enum(viewNames).optional() })(),
   stop: method({ reason: z.enum(['stopped', 'handover']) })(),
 };

@@ -3,7 +3,6 @@ import type { Level } from '../../contract/access.ts';
 import { Failure } from '../../platform/errors.ts';
 import { isFolder, isInside, pathAndParents, realPathOf } from '../../platform/paths.ts';
 import type { PreferenceStore } from '../store/preferences.ts';
-import { secretTest, type SecretTest } from '../text/secret-patterns.ts';
 import type { Caller } from './caller.ts';
 import { findDefaultRoot } from './default-root.ts';
 import type { FolderRequests } from './folder-requests.ts';
@@ -34,7 +33,6 @@ export interface AccessNeed {
 /** Decides what a connection may do, and asks the person when a call needs more. */
 export class Access {
   readonly #deps: AccessDependencies;
-  #secrets: { patterns: string[]; test: SecretTest } | undefined;
 
   constructor(deps: AccessDependencies) {
     this.#deps = deps;
@@ -73,7 +71,7 @@ export class Access {
     return new PathGuard(caller, root, {
       stateFolder: this.#deps.stateFolder,
       rootAt: (filePath) => this.reach(caller).rootAt(filePath),
-      isSecret: this.secretTest,
+      isSecret: this.#deps.preferences.isSecret,
       lockOn: (filePath) => this.#deps.locks.denial(caller, filePath),
     });
   }
@@ -81,7 +79,7 @@ export class Access {
   /** For what the person does in the window or a terminal. It needs no approval, and no tool gets it. */
   userGuard(root: string): PathGuard {
     const person: Caller = {
-      id: 'person',
+      id: '',
       client: 'You',
       pid: process.pid,
       environment: {},
@@ -92,15 +90,8 @@ export class Access {
     return new PathGuard(person, root, {
       stateFolder: this.#deps.stateFolder,
       rootAt: () => ({ path: root, level: 'full' }),
-      isSecret: this.secretTest,
+      isSecret: this.#deps.preferences.isSecret,
     });
-  }
-
-  get secretTest(): SecretTest {
-    const patterns = this.#deps.preferences.values.secretFiles;
-    if (this.#secrets?.patterns !== patterns)
-      this.#secrets = { patterns, test: secretTest(patterns) };
-    return this.#secrets.test;
   }
 
   async #defaultRoot(caller: Caller, need: AccessNeed, signal: AbortSignal): Promise<string> {

@@ -9,8 +9,11 @@ import type { Root } from './effective-level.ts';
 import { isInGitFolder, selfRunningTest } from './protected-paths.ts';
 import { resolveInRoot } from './resolve-path.ts';
 
-/** `look` only tests whether a path exists; `create` writes to one that does not. */
-export type Intent = 'look' | 'read' | 'create' | 'change';
+/**
+ * `look` only tests whether a path exists, and `create` writes to one that does not. `restore` puts
+ * back what was there, which a protected name does not prevent.
+ */
+export type Intent = 'look' | 'read' | 'create' | 'change' | 'restore';
 
 /** By path, the level needed to see a call's stored result. */
 export type RequiredLevels = Record<string, Level>;
@@ -85,7 +88,7 @@ export class PathGuard {
    * Checks again just before the call takes effect, since access may have been revoked meanwhile.
    */
   confirm(changed: string[]): void {
-    for (const filePath of changed) this.check(filePath, 'create');
+    for (const filePath of changed) this.check(filePath, 'restore');
     if (this.meets(this.demands)) return;
     throw new Failure('approval_required', `Access to ${this.root} was withdrawn during the call.`);
   }
@@ -97,13 +100,13 @@ export class PathGuard {
     if (stateFolder && isInside(stateFolder, filePath)) {
       return refuse('protected', "is in Deckhand's state folder, which tools never touch");
     }
-    const writes = intent === 'create' || intent === 'change';
+    const writes = intent !== 'look' && intent !== 'read';
     const needed = writes ? 'write' : 'read';
     const root = this.#rules.rootAt(filePath);
     if (!root || !covers(root.level, needed)) {
       return refuse('approval_required', `is not in a folder approved at the level "${needed}"`);
     }
-    if (writes && isInGitFolder(filePath)) {
+    if (writes && intent !== 'restore' && isInGitFolder(filePath)) {
       return refuse('protected', 'is part of .git, which file tools never change; use git');
     }
     if (
@@ -125,7 +128,7 @@ export class PathGuard {
       return undefined;
     }
     if (isSecret) return refuse('protected', 'may hold secrets, so it needs the level "full"');
-    if (writes && this.#isSelfRunning(filePath, root)) {
+    if (writes && intent !== 'restore' && this.#isSelfRunning(filePath, root)) {
       return refuse('protected', 'can make programs run later, so it needs the level "full"');
     }
     return undefined;

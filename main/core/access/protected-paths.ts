@@ -27,8 +27,10 @@ export function selfRunningTest(base: string): (filePath: string) => boolean {
     .filter((filePath) => linkTarget(filePath) !== undefined)
     .map((link) => realPathOf(link));
   return (filePath) =>
-    linkedTo.some((target) => isInside(target, filePath)) ||
-    displayPath(base, filePath)
-      .split('/')
-      .some((name) => selfRunningNames.has(foldName(name)));
+    linkedTo.some((target) => isInside(target, filePath)) || hasSelfRunningName(base, filePath);
+}
+
+export function hasSelfRunningName(base: string, filePath: string): boolean {
+  const relative = displayPath(base, filePath);
+  return relative.split('/').some((name) => selfRunningNames.has(foldName(name)));
 }

@@ -1,23 +1,46 @@
 import { hash } from 'node:crypto';
-import { closeSync, mkdirSync, renameSync, rmdirSync, unlinkSync, type Stats } from 'node:fs';
+import {
+  closeSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  symlinkSync,
+  unlinkSync,
+} from 'node:fs';
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { TimeSlice } from '../../platform/async.ts';
-import { isMissing, toFailure, type Failure } from '../../platform/errors.ts';
-import { isInside } from '../../platform/paths.ts';
-import {
-  absent,
-  isSameVersion,
-  readEntry,
-  statOf,
-  type Change,
-  type EntryVersion,
-} from './entry.ts';
+import { errorCode, isMissing, toFailure, type Failure } from '../../platform/errors.ts';
+import { childPath, pathAndParents } from '../../platform/paths.ts';
+import { absent, isSameContent, modeOf, type Change, type DiskEntry } from './entry.ts';
 import { FolderHandles, syncAll } from './folder-handles.ts';
 import { concurrentChange } from './open-no-follow.ts';
+import { readEntry } from './read-entry.ts';
+import { copyRepository } from './repository.ts';
 import { retryWhileBusy } from './retry-busy.ts';
+import { statOf } from './stat.ts';
 import { writeNewFile } from './write-new.ts';
 
 const maxOpenTempFiles = 64;
+
+/** From this many changes on, Linux syncs the whole file system instead of each file. */
+const bulkChanges = 1000;
+
+/** Where content that is not in memory comes from. */
+export interface ContentSource {
+  read(sha256: string): Buffer;
+  repositoryFolder(copy: string): string;
+}
+
+export interface ApplyOptions {
+  /** Goes into the names of the temp files, so that recovery can find them. */
+  tag: string;
+  content?: ContentSource;
+  /** A folder that another program has put files in stays, instead of being an error. */
+  keepsFullFolders?: boolean;
+}
 
 export interface ApplyFailure {
   failure: Failure;
@@ -28,43 +51,57 @@ export interface ApplyFailure {
 
 /**
  * Takes each path from `before` to `after`, durably, by temp file and rename. It is atomic for
- * each file; the journal makes it so for all of them. `tag` goes into the names of the temp
- * files, so that recovery can find them.
+ * each file; the journal makes it so for all of them.
  */
 export async function applyChanges(
   changes: Change[],
-  tag: string,
+  options: ApplyOptions,
 ): Promise<ApplyFailure | undefined> {
-  const writer = new ChangeWriter(changes, tag);
+  const writer = new ChangeWriter(changes, options);
   try {
     await writer.run();
     return undefined;
   } catch (error) {
     const { failedPath, touched } = writer;
-    removeTempFiles(changes, tag, writer.folders);
+    await removeTempFiles(changes, options.tag, writer.folders);
     return { failure: toFailure(error, failedPath), failedPath, touched };
   } finally {
     writer.folders.close();
   }
 }
 
-export function removeTempFiles(
-  changes: { path: string }[],
+export async function removeTempFiles(
+  changes: Change[],
   tag: string,
   folders: FolderHandles,
-): void {
-  for (const change of changes) {
+): Promise<void> {
+  const timeSlice = new TimeSlice();
+  for (const { path: filePath, before, after } of changes) {
     try {
-      unlinkSync(folders.at(tempPath(change.path, tag)));
+      const temp = folders.at(tempPath(filePath, tag));
+      if (before.kind === 'repository' || after.kind === 'repository')
+        for (const name of [temp, oldPath(temp)]) await rm(name, { recursive: true, force: true });
+      else if (statOf(temp)) unlinkSync(temp);
     } catch (error) {
-      if (!isMissing(error)) console.error(`Cannot clear the temp file of ${change.path}:`, error);
+      const isGone = isMissing(error) || errorCode(error) === 'ELOOP';
+      if (!isGone) console.error(`Cannot clear the temp file of ${filePath}:`, error);
     }
+    await timeSlice.yieldIfDue();
   }
+}
+
+export function isTempName(name: string): boolean {
+  return name.startsWith('.deckhand-') && /^\.deckhand-\w+-[\da-f]{16}(\.old)?\.tmp$/.test(name);
 }
 
 function tempPath(filePath: string, tag: string): string {
   const name = hash('sha1', path.basename(filePath)).slice(0, 16);
-  return path.join(path.dirname(filePath), `.deckhand-${tag}-${name}.tmp`);
+  return childPath(path.dirname(filePath), `.deckhand-${tag}-${name}.tmp`);
+}
+
+/** Where a repository is moved while it is being removed. */
+function oldPath(temp: string): string {
+  return temp.replace(/tmp$/, 'old.tmp');
 }
 
 class ChangeWriter {
@@ -72,103 +109,151 @@ class ChangeWriter {
   readonly touched = new Set<string>();
   failedPath: string | undefined;
   readonly #changes: Change[];
-  readonly #tag: string;
+  readonly #options: ApplyOptions;
+  readonly #isBulk: boolean;
   readonly #timeSlice = new TimeSlice();
 
-  constructor(changes: Change[], tag: string) {
-    this.#changes = changes.toSorted((left, right) => left.path.length - right.path.length);
-    this.#tag = tag;
+  constructor(changes: Change[], options: ApplyOptions) {
+    this.#changes = changes.toSorted((left, right) => (left.path < right.path ? -1 : 1));
+    this.#options = options;
+    this.#isBulk = process.platform === 'linux' && changes.length >= bulkChanges;
   }
 
-  /**
-   * Writes that can run out of space come first, and removals last, unless they make room for
-   * something else.
-   */
+  /** Writes that can run out of space come first, and removals last, unless they make room. */
   async run(): Promise<void> {
     const changes = this.#changes;
-    const removals = changes
-      .filter(({ before, after }) => before.kind !== 'absent' && before.kind !== after.kind)
-      .toReversed();
-    const kindChanges = removals.filter(({ after }) => after.kind !== 'absent');
+    const removals = changes.filter(isRemoval).toReversed();
+    const replaced = new Set(
+      removals.filter(({ after }) => after.kind !== 'absent').map((it) => it.path),
+    );
     const isInTheWay = (change: Change): boolean =>
-      kindChanges.some((other) => isInside(other.path, change.path));
-    const files = changes.filter(({ after }) => after.kind === 'file');
+      replaced.size > 0 && pathAndParents(change.path).some((each) => replaced.has(each));
+    const folders = changes.filter(({ after }) => after.kind === 'folder');
+    const written = changes.filter(
+      ({ after }) => after.kind !== 'folder' && after.kind !== 'absent',
+    );
 
+    await this.#each(folders, (change) => this.#openUp(change));
     await this.#each(removals.filter(isInTheWay), (change) => this.#remove(change));
-    await this.#each(changes, (change) => this.#makeFolder(change));
-    for (let start = 0; start < files.length; start += maxOpenTempFiles) {
-      await this.#stage(files.slice(start, start + maxOpenTempFiles));
-    }
-    await this.#each(files, (change) => this.#replace(change));
+    await this.#each(folders, (change) => this.#makeFolder(change));
+    for (let start = 0; start < written.length; start += maxOpenTempFiles)
+      await this.#stage(written.slice(start, start + maxOpenTempFiles));
+    // A file that replaces another must be on the disk first, or a power cut could lose both.
+    if (this.#isBulk && written.some(({ before }) => before.kind !== 'absent'))
+      await this.folders.syncFileSystems();
+    await this.#each(written, (change) => this.#replace(change));
     await this.#each(
-      removals.filter((change) => !isInTheWay(change)),
+      removals.filter((it) => !isInTheWay(it)),
       (change) => this.#remove(change),
     );
-    await this.folders.sync();
+    await this.#each(folders.toReversed(), (change) => this.#setFolderMode(change));
+    await (this.#isBulk ? this.folders.syncFileSystems() : this.folders.sync());
   }
 
   async #each(changes: Change[], work: (change: Change) => Promise<void> | void): Promise<void> {
     for (const change of changes) {
       this.failedPath = change.path;
       await work(change);
-      await this.#timeSlice.yieldIfDue();
+      if (this.#timeSlice.isDue) await this.#timeSlice.yieldIfDue();
     }
     this.failedPath = undefined;
   }
 
-  #makeFolder({ path: filePath, after }: Change): void {
-    if (after.kind !== 'folder') return;
-    mkdirSync(this.folders.at(filePath));
-    this.touched.add(filePath);
-    if (after.mode !== undefined) this.folders.setMode(filePath, after.mode);
+  /** A read-only folder that is to become writable must be so before its files are written. */
+  #openUp({ path: folder, before, after }: Change): void {
+    if (before.kind !== 'folder') return;
+    this.touched.add(folder);
+    this.folders.setPermissions(folder, { mode: (before.mode ?? 0) | (modeOf(after) ?? 0) });
   }
 
-  async #stage(files: Change[]): Promise<void> {
+  #makeFolder({ path: folder, before, after }: Change): void {
+    if (before.kind === 'folder') return;
+    mkdirSync(this.folders.at(folder), modeOf(after) === undefined ? 0o777 : 0o700);
+    this.touched.add(folder);
+  }
+
+  #setFolderMode({ path: folder, after }: Change): void {
+    if (after.kind === 'folder') this.folders.setPermissions(folder, after);
+  }
+
+  async #stage(changes: Change[]): Promise<void> {
     const descriptors: number[] = [];
     try {
-      await this.#each(files, async ({ path: filePath, after }) => {
-        if (after.kind !== 'file') return;
-        descriptors.push(await writeNewFile(this.#tempOf(filePath), [after.bytes], after));
+      await this.#each(changes, async ({ path: filePath, after }) => {
+        const temp = this.#tempOf(filePath);
+        if (after.kind === 'symlink') symlinkSync(after.target, temp);
+        else if (after.kind === 'repository')
+          await copyRepository(this.#content.repositoryFolder(after.copy ?? ''), temp);
+        else if (after.kind === 'file' && !this.#link(after.movedFrom, filePath)) {
+          const bytes = after.bytes ?? this.#content.read(after.sha256);
+          descriptors.push(await writeNewFile(this.#tempOf(filePath), bytes, after));
+        }
       });
-      await syncAll(descriptors);
+      if (!this.#isBulk) await syncAll(descriptors);
     } finally {
       for (const descriptor of descriptors) closeSync(descriptor);
     }
   }
 
-  #replace({ path: filePath, before }: Change): Promise<void> {
-    return this.#ifUnchanged(filePath, before.kind === 'file' ? before : absent, () =>
+  /** A moved file stays the same file, with its times and links, where the disk allows that. */
+  #link(source: string | undefined, filePath: string): boolean {
+    if (!source || this.touched.has(source)) return false;
+    try {
+      linkSync(this.folders.at(source), this.#tempOf(filePath));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  #replace(change: Change): Promise<void> {
+    const { path: filePath, before } = change;
+    return this.#ifUnchanged(filePath, isRemoval(change) ? absent : before, () =>
       renameSync(this.#tempOf(filePath), this.folders.at(filePath)),
     );
   }
 
-  #remove({ path: filePath, before }: Change): Promise<void> {
-    return this.#ifUnchanged(filePath, before, () => {
-      if (before.kind === 'file') return unlinkSync(this.folders.at(filePath));
+  async #remove({ path: filePath, before, after }: Change): Promise<void> {
+    const old = (): string => oldPath(this.#tempOf(filePath));
+    await this.#ifUnchanged(filePath, before, () => {
+      if (before.kind === 'repository') return renameSync(this.folders.at(filePath), old());
+      if (before.kind !== 'folder') return unlinkSync(this.folders.at(filePath));
+      const mayStay = this.#options.keepsFullFolders && after.kind === 'absent';
+      if (mayStay && readdirSync(this.folders.at(filePath)).length > 0) return;
       rmdirSync(this.folders.at(filePath));
       this.folders.forget(filePath);
     });
+    if (before.kind === 'repository') await rm(old(), { recursive: true });
   }
 
   /** Other programs cannot be locked out, so the file is compared again at the last moment. */
-  #ifUnchanged(filePath: string, expected: EntryVersion, action: () => void): Promise<void> {
-    const attempt = async (): Promise<void> => {
+  #ifUnchanged(filePath: string, expected: DiskEntry, action: () => void): Promise<void> {
+    return retryWhileBusy(filePath, async () => {
       const stats = statOf(this.folders.at(filePath));
-      const isExpected = isSameVersion(stats ? await readEntry(filePath, stats) : absent, expected);
+      if (!isSameContent(stats ? await readEntry(filePath, stats) : absent, expected))
+        throw concurrentChange(filePath);
       // Reading a large file takes long enough for an editor to save it meanwhile.
-      if (!isExpected || stamp(stats) !== stamp(statOf(this.folders.at(filePath))))
+      const now = stats?.isFile() ? statOf(this.folders.at(filePath)) : stats;
+      if (now?.ino !== stats?.ino || now?.ctimeMs !== stats?.ctimeMs || now?.size !== stats?.size)
         throw concurrentChange(filePath);
       action();
       this.touched.add(filePath);
-    };
-    return retryWhileBusy(filePath, attempt);
+    });
   }
 
   #tempOf(filePath: string): string {
-    return this.folders.at(tempPath(filePath, this.#tag));
+    return this.folders.at(tempPath(filePath, this.#options.tag));
+  }
+
+  get #content(): ContentSource {
+    if (this.#options.content) return this.#options.content;
+    throw new Error('The content is neither in memory nor in a store.');
   }
 }
 
-function stamp(stats: Stats | undefined): string | undefined {
-  return stats && `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+/** A rename replaces a file or a symlink. Anything else has to be removed. */
+function isRemoval({ before, after }: Change): boolean {
+  const isFileLike = ({ kind }: DiskEntry): boolean => kind === 'file' || kind === 'symlink';
+  if (before.kind === 'absent' || (isFileLike(before) && isFileLike(after))) return false;
+  return before.kind !== 'folder' || after.kind !== 'folder';
 }

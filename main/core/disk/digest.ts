@@ -1,5 +1,6 @@
 import { createHash, hash } from 'node:crypto';
 import { TimeSlice } from '../../platform/async.ts';
+import { mebibyte } from '../../platform/units.ts';
 import { slices, type Chunks } from './read-file.ts';
 
 /** `onChunk` sees each chunk too, so that a large file is read only once. */
@@ -26,5 +27,6 @@ export async function digestChunks(
 }
 
 export function sha256Of(bytes: Buffer): Promise<string> {
-  return digestChunks([...slices(bytes)]);
+  if (bytes.length <= mebibyte) return Promise.resolve(hash('sha256', bytes));
+  return digestChunks(slices(bytes));
 }

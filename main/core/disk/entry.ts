@@ -1,82 +1,101 @@
-import { lstatSync, type Stats } from 'node:fs';
-import { Failure, isMissing } from '../../platform/errors.ts';
 import { mebibyte } from '../../platform/units.ts';
 import { sha256Of } from './digest.ts';
-import { notAFile, readChunks } from './read-file.ts';
+import type { Xattrs } from './xattrs.ts';
 
 /** A missing mode or owner is left to the umask and the system. */
 export interface Permissions {
   mode?: number | undefined;
   uid?: number | undefined;
   gid?: number | undefined;
+  xattrs?: Xattrs | undefined;
 }
 
 export interface FileVersion extends Permissions {
   kind: 'file';
   sha256: string;
+  size: number;
+  /** If they are not in memory, they are in the content store. */
+  bytes?: Buffer | undefined;
+  /** The path of a file that can be linked into place instead of being written. */
+  movedFrom?: string | undefined;
 }
 
 export interface FileEntry extends FileVersion {
   bytes: Buffer;
 }
 
-type NoFile = { kind: 'absent' } | ({ kind: 'folder' } & Permissions);
+interface FolderVersion extends Permissions {
+  kind: 'folder';
+  /** What is in it is not recorded. */
+  isExcluded?: true | undefined;
+}
+
+/** A `.git` folder as a whole. */
+export interface RepositoryVersion {
+  kind: 'repository';
+  /** A hash of its HEAD and refs. */
+  refs: string;
+  /** The name of its copy in the content store. */
+  copy?: string | undefined;
+}
 
 /** What is at a path. */
-export type DiskEntry = FileEntry | NoFile;
+export type DiskEntry =
+  | { kind: 'absent' }
+  | FileVersion
+  | FolderVersion
+  | { kind: 'symlink'; target: string }
+  | RepositoryVersion
+  /** Too large, unreadable, or no regular file. `stamp` tells when it changes. */
+  | { kind: 'unsaved'; reason: string; stamp: number };
 
-/** A `DiskEntry` without the file's bytes. */
-export type EntryVersion = FileVersion | NoFile;
-
-export interface Change<State extends EntryVersion = DiskEntry> {
+export interface Change {
   path: string;
-  before: State;
-  after: State;
-  /** The last step that touched the path. */
-  stepId: string;
-  operation: string;
+  before: DiskEntry;
+  after: DiskEntry;
+  /** The last step that touched the path, if a batch did. */
+  stepId?: string | undefined;
+  operation?: string | undefined;
 }
 
 export const absent = { kind: 'absent' } as const;
+
 export const maxCopyBytes = 32 * mebibyte;
 export const maxChangeBytes = 16 * mebibyte;
 
-export function isSameVersion(left: EntryVersion, right: EntryVersion): boolean {
-  if (left.kind === 'file' && right.kind === 'file') return left.sha256 === right.sha256;
-  return left.kind === right.kind;
+/** Whatever their modes. */
+export function isSameContent(left: DiskEntry, right: DiskEntry): boolean {
+  return left.kind === right.kind && contentKey(left) === contentKey(right);
 }
 
-export async function fileEntry(
-  bytes: Buffer,
-  { mode, uid, gid }: Permissions,
-): Promise<FileEntry> {
-  return { kind: 'file', bytes, sha256: await sha256Of(bytes), mode, uid, gid };
+export function isSameVersion(left: DiskEntry, right: DiskEntry): boolean {
+  const [leftMode, rightMode] = [modeOf(left), modeOf(right)];
+  return isSameContent(left, right) && (leftMode ?? rightMode) === (rightMode ?? leftMode);
 }
 
-export async function readEntry(filePath: string, stats = statOf(filePath)): Promise<DiskEntry> {
-  if (!stats) return absent;
-  const permissions = { mode: stats.mode & 0o7777, uid: stats.uid, gid: stats.gid };
-  if (stats.isDirectory()) return { kind: 'folder', ...permissions };
-  if (!stats.isFile()) throw notAFile(filePath, false);
-  assertSizeWithin(maxCopyBytes, stats.size, filePath);
-  const chunks = await Array.fromAsync(readChunks(filePath));
-  return fileEntry(
-    chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks),
-    permissions,
+export function modeOf(entry: DiskEntry): number | undefined {
+  return entry.kind === 'file' || entry.kind === 'folder' ? entry.mode : undefined;
+}
+
+function contentKey(entry: DiskEntry): string | number | undefined {
+  if (entry.kind === 'file') return entry.sha256;
+  if (entry.kind === 'symlink') return entry.target;
+  if (entry.kind === 'repository') return entry.refs;
+  return entry.kind === 'unsaved' ? entry.stamp : undefined;
+}
+
+export function permissionsOf({ mode, uid, gid, xattrs }: Permissions): Permissions {
+  return { mode, uid, gid, xattrs };
+}
+
+export async function fileEntry(bytes: Buffer, permissions: Permissions): Promise<FileEntry> {
+  const sha256 = await sha256Of(bytes);
+  return { kind: 'file', sha256, size: bytes.length, ...permissionsOf(permissions), bytes };
+}
+
+/** As it is stored: without what only makes sense in memory. */
+export function serializeEntry(entry: DiskEntry): string {
+  return JSON.stringify(
+    entry.kind === 'file' ? { ...entry, bytes: undefined, movedFrom: undefined } : entry,
   );
-}
-
-export function statOf(filePath: string): Stats | undefined {
-  try {
-    return lstatSync(filePath, { throwIfNoEntry: false });
-  } catch (error) {
-    if (isMissing(error)) return undefined;
-    throw error;
-  }
-}
-
-export function assertSizeWithin(limit: number, size: number, subject: string): void {
-  if (size <= limit) return;
-  const text = `${subject} comes to ${size} bytes, over the limit of ${limit / mebibyte} MiB.`;
-  throw new Failure('too_large', text);
 }

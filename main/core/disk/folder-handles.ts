@@ -1,10 +1,15 @@
-import { closeSync, fchmodSync, fsync, realpathSync } from 'node:fs';
+import { closeSync, fchmodSync, fchownSync, fsync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { errorCode } from '../../platform/errors.ts';
+import { errorCode, Failure } from '../../platform/errors.ts';
+import { libcAsync } from '../../platform/libc.ts';
+import type { Permissions } from './entry.ts';
 import { concurrentChange, descriptorFolder, openNoFollow } from './open-no-follow.ts';
+import { statOf } from './stat.ts';
 
 const syncDescriptor = promisify(fsync);
+const syncfs = libcAsync('int syncfs(int fd)');
+const maxOpen = 128;
 
 /**
  * Holds open the folders that a change writes in. On Linux, writes go through the held folder, so
@@ -12,6 +17,7 @@ const syncDescriptor = promisify(fsync);
  */
 export class FolderHandles {
   readonly #descriptors = new Map<string, number>();
+  readonly #used = new Set<string>();
 
   /** The name by which to create, rename or remove `filePath`. */
   at(filePath: string): string {
@@ -23,31 +29,55 @@ export class FolderHandles {
   }
 
   /** By descriptor, because `chmod` follows a symlink. Windows has no modes for folders. */
-  setMode(folder: string, mode: number): void {
-    if (process.platform !== 'win32') fchmodSync(this.#hold(folder), mode);
+  setPermissions(folder: string, { mode, uid, gid }: Permissions): void {
+    if (process.platform === 'win32' || mode === undefined) return;
+    const descriptor = this.#hold(folder);
+    if (process.getuid?.() === 0 && uid !== undefined && gid !== undefined)
+      fchownSync(descriptor, uid, gid);
+    fchmodSync(descriptor, mode);
   }
 
   /** For a folder that was removed, whose name may be used again. */
   forget(folder: string): void {
-    const descriptor = this.#descriptors.get(folder);
-    if (descriptor !== undefined) closeSync(descriptor);
-    this.#descriptors.delete(folder);
+    this.#release(folder);
+    this.#used.delete(folder);
   }
 
   /** A rename is only on the disk once its folder is. */
   async sync(): Promise<void> {
-    await syncAll([...this.#descriptors.values()]);
+    const folders = [...this.#used];
+    for (let start = 0; start < folders.length; start += maxOpen)
+      await syncAll(folders.slice(start, start + maxOpen).map((folder) => this.#hold(folder)));
+  }
+
+  /** Linux only. For thousands of files, this is many times quicker than syncing each. */
+  async syncFileSystems(): Promise<void> {
+    const byDevice = new Map(Array.from(this.#used, (folder) => [statOf(folder)?.dev, folder]));
+    for (const folder of byDevice.values()) {
+      if ((await syncfs(this.#hold(folder))) !== 0)
+        throw new Failure('failed', `The disk that holds ${folder} could not be synced.`);
+    }
   }
 
   close(): void {
-    for (const folder of this.#descriptors.keys()) this.forget(folder);
+    for (const folder of this.#descriptors.keys()) this.#release(folder);
   }
 
   #hold(folder: string): number {
-    let descriptor = this.#descriptors.get(folder);
-    if (descriptor === undefined)
-      this.#descriptors.set(folder, (descriptor = openNoFollow(folder)));
+    const descriptor = this.#descriptors.get(folder) ?? openNoFollow(folder);
+    // Set anew, so that the map stays in the order of use.
+    this.#descriptors.delete(folder);
+    this.#descriptors.set(folder, descriptor);
+    this.#used.add(folder);
+    const [oldest = folder] = this.#descriptors.keys();
+    if (this.#descriptors.size > maxOpen) this.#release(oldest);
     return descriptor;
+  }
+
+  #release(folder: string): void {
+    const descriptor = this.#descriptors.get(folder);
+    if (descriptor !== undefined) closeSync(descriptor);
+    this.#descriptors.delete(folder);
   }
 }
 

@@ -1,3 +1,4 @@
+import { untilAborted } from '../../platform/async.ts';
 import { pathAndParents } from '../../platform/paths.ts';
 
 export interface Claim {
@@ -11,12 +12,16 @@ export interface Claim {
 export class PathLocks {
   readonly #holders = new Set<Holder>();
 
-  async hold<Result>(claim: Claim, work: () => Promise<Result>): Promise<Result> {
+  async hold<Result>(
+    claim: Claim,
+    work: () => Promise<Result>,
+    signal?: AbortSignal,
+  ): Promise<Result> {
     const holder = new Holder(claim);
     const ahead = [...this.#holders].filter((other) => other.conflictsWith(holder));
     this.#holders.add(holder);
     try {
-      for (const other of ahead) await other.released.promise;
+      for (const other of ahead) await untilAborted(other.released.promise, signal);
       return await work();
     } finally {
       this.#holders.delete(holder);

@@ -4,7 +4,7 @@ import { Failure } from '../../platform/errors.ts';
 import { mebibyte } from '../../platform/units.ts';
 import { openNoFollow } from './open-no-follow.ts';
 
-const readAsync = promisify(read);
+export const readAsync = promisify(read);
 
 /** Up to this size, a synchronous read or write is over sooner than a trip to the thread pool. */
 export const smallFileBytes = 256 * 1024;

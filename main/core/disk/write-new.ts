@@ -11,24 +11,21 @@ import { promisify } from 'node:util';
 import { errorCode } from '../../platform/errors.ts';
 import type { Permissions } from './entry.ts';
 import { smallFileBytes } from './read-file.ts';
+import { writeXattrs } from './xattrs.ts';
 
 const writeFileAsync = promisify(writeFile);
 
 /** Creates a file that must not exist yet. The caller syncs and closes the descriptor. */
 export async function writeNewFile(
   name: string,
-  parts: Buffer[],
-  { mode, uid, gid }: Permissions,
+  bytes: Buffer,
+  permissions: Permissions,
 ): Promise<number> {
-  const descriptor = openSync(name, 'wx', mode === undefined ? 0o666 : 0o600);
+  const descriptor = openSync(name, 'wx', permissions.mode === undefined ? 0o666 : 0o600);
   try {
-    for (const bytes of parts) {
-      if (bytes.length <= smallFileBytes) writeFileSync(descriptor, bytes);
-      else await writeFileAsync(descriptor, bytes);
-    }
-    if (uid !== undefined && gid !== undefined) keepOwner(descriptor, uid, gid);
-    // After the owner, because changing that clears the set-id bits.
-    if (mode !== undefined) fchmodSync(descriptor, mode);
+    if (bytes.length <= smallFileBytes) writeFileSync(descriptor, bytes);
+    else await writeFileAsync(descriptor, bytes);
+    setPermissions(descriptor, permissions);
     return descriptor;
   } catch (error) {
     closeSync(descriptor);
@@ -36,13 +33,25 @@ export async function writeNewFile(
   }
 }
 
-function keepOwner(descriptor: number, uid: number, gid: number): void {
+function setPermissions(descriptor: number, { mode, uid, gid, xattrs }: Permissions): void {
+  const hasGroup = uid === undefined || gid === undefined || setOwner(descriptor, uid, gid);
+  if (mode === undefined) return;
+  const hasAcl = uid === undefined || writeXattrs(descriptor, xattrs);
+  // Last, because a new owner clears the set-id bits. Without its group or its ACL, the group's
+  // bits would let others in, so they are cut to what everyone has.
+  fchmodSync(descriptor, hasGroup && hasAcl ? mode : mode & (0o7707 | ((mode & 0o7) << 3)));
+}
+
+/** Returns whether the file now has that group. */
+function setOwner(descriptor: number, uid: number, gid: number): boolean {
   const made = fstatSync(descriptor);
-  if (made.uid === uid && made.gid === gid) return;
+  if (made.uid === uid && made.gid === gid) return true;
   try {
     // Only root may give a file away; anyone may pick among their own groups.
-    fchownSync(descriptor, made.uid === 0 ? uid : -1, gid);
+    fchownSync(descriptor, process.getuid?.() === 0 ? uid : -1, gid);
+    return true;
   } catch (error) {
     if (!['EPERM', 'EINVAL'].includes(errorCode(error) ?? '')) throw error;
+    return made.gid === gid;
   }
 }

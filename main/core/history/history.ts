@@ -1,22 +1,39 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { ControlInput, ControlOutput } from '../../contract/control/control.ts';
 import type {
-  BatchDetail,
+  ChangeList,
+  EntryDetail,
   HistoryEntry,
   HistoryPage,
+  SessionSummary,
   UndoResult,
 } from '../../contract/control/history.ts';
 import { TimeSlice } from '../../platform/async.ts';
 import { Failure } from '../../platform/errors.ts';
 import { displayPath } from '../../platform/paths.ts';
-import type { StoredBatch } from '../files/batches/batch-store.ts';
-import { fileDiff } from '../text/unified-diff.ts';
-import { batchDetail } from './batch-detail.ts';
-import { findBatches, type BatchQuery } from './find-batches.ts';
-import { historyEntry } from './history-entry.ts';
-import { undoByUser, type HistoryDependencies } from './undo-by-person.ts';
+import type { Jobs } from '../exec/jobs/jobs.ts';
+import type { RowStore } from '../files/batches/row-store.ts';
+import type { CommandRecorder } from '../recording/command-recorder.ts';
+import { fileDiff, type LoadBytes } from '../text/file-diff.ts';
+import { gitPatch } from '../text/git-patch.ts';
+import { listedChanges, netChanges } from '../timeline/change-store.ts';
+import type { StoredEntry } from '../timeline/entry.ts';
+import { describeEntry, describeRows, kindOfChange, notesOn } from './describe-entry.ts';
+import { findEntries, type EntryQuery } from './find-entries.ts';
+import { findEntry, selectChanges } from './select-changes.ts';
+import { recordPresent, undoByUser, type UndoDependencies } from './undo-by-user.ts';
 
 const defaultPageSize = 100;
+const maxSessions = 5;
+const entriesForFilters = 5000;
 
-/** The person's view of every batch, whoever ran it and whether or not its root is still approved. */
+interface HistoryDependencies extends UndoDependencies {
+  rows: RowStore;
+  commands: CommandRecorder;
+  jobs: Jobs;
+}
+
+/** The user's view of the timeline, whoever made an entry and whether or not its root is approved. */
 export class History {
   readonly #deps: HistoryDependencies;
 
@@ -24,67 +41,142 @@ export class History {
     this.#deps = deps;
   }
 
-  async list(query: BatchQuery & { limit?: number | undefined }): Promise<HistoryPage> {
-    const { database, batches } = this.#deps;
-    const { status, limit = defaultPageSize } = query;
-    await batches.flush();
-    const entries: HistoryEntry[] = [];
+  async list(query: EntryQuery): Promise<HistoryPage> {
+    const { limit = defaultPageSize, before } = query;
+    if (before === undefined) await this.#catchUp();
+    const ids = await findEntries(this.#deps.database, query, limit + 1);
+    return {
+      entries: await this.byIds(ids.slice(0, limit)),
+      next: ids.length > limit ? (ids[limit - 1] ?? null) : null,
+    };
+  }
+
+  async byIds(ids: number[]): Promise<HistoryEntry[]> {
+    const { database, timeline } = this.#deps;
+    const described: HistoryEntry[] = [];
     const timeSlice = new TimeSlice();
-    for await (const ref of findBatches(database, query, limit + 1)) {
+    for (const id of ids) {
+      const entry = timeline.entries.byId(id);
+      if (entry) described.push(describeEntry(database, entry));
       await timeSlice.yieldIfDue();
-      const batch = batches.store.byRef(ref);
-      const entry = batch && this.#entry(batch);
-      // Whether a batch stands undone depends on the batches that came after it.
-      if (!entry || (status && entry.status !== status)) continue;
-      if (entries.length === limit) return { entries, next: entries.at(-1)?.id ?? null };
-      entries.push(entry);
     }
-    return { entries, next: null };
+    return described;
   }
 
-  async detail(ref: string): Promise<BatchDetail> {
-    const batch = await this.#find(ref);
-    return { ...this.#entry(batch), ...batchDetail(this.#deps.batches, batch) };
+  async detail(ref: string): Promise<EntryDetail> {
+    const { database, rows, commands, jobs } = this.#deps;
+    const entry = await this.#find(ref);
+    const { jobId, output } = entry.facts;
+    const tail =
+      (jobId ? jobs.find(jobId)?.outputTail() : commands.outputSoFar(entry.ref)) ?? output;
+    return {
+      ...describeEntry(database, entry),
+      rows: describeRows(rows, entry),
+      rowsTotal: rows.count(entry.id, {}),
+      output: tail === undefined ? null : stripVTControlCharacters(tail),
+      notes: notesOn(entry),
+    };
   }
 
-  async diff(ref: string, name: string): Promise<string> {
-    const { journal } = this.#deps.batches;
-    const batch = await this.#find(ref);
-    const change = journal
-      .changesOf(batch.id)
-      .find(({ path }) => displayPath(batch.facts.root, path) === name);
-    if (!change) throw new Failure('not_found', `The batch ${ref} did not change ${name}.`);
-    if (!batch.hasUndoData)
-      throw new Failure('expired', `The old and new content of ${ref} is no longer kept.`);
-    const [before, after] = await Promise.all([
-      journal.load(batch.ref, change.before),
-      journal.load(batch.ref, change.after),
-    ]);
-    return fileDiff(name, before, after);
+  filters(): ControlOutput<'listHistoryFilters'> {
+    const { database } = this.#deps;
+    const distinct = (sql: string): string[] => database.sql<string>(sql).pluck().all();
+    return {
+      projects: distinct('SELECT DISTINCT project FROM entries WHERE is_changing ORDER BY 1'),
+      clients: distinct(
+        `SELECT DISTINCT facts ->> 'client' FROM
+           (SELECT facts FROM entries WHERE is_changing ORDER BY id DESC LIMIT ${entriesForFilters}) ORDER BY 1`,
+      ),
+    };
   }
 
-  async undo(ref: string): Promise<UndoResult> {
-    const batch = await this.#find(ref);
-    const { whyNoUndo } = this.#entry(batch);
-    if (whyNoUndo) throw new Failure('nothing_to_undo', `Cannot undo ${ref}. ${whyNoUndo}`);
-    return undoByUser(this.#deps, batch);
+  sessions(): SessionSummary[] {
+    const refs = this.#deps.database
+      .sql<string>(
+        `SELECT ref, max(id) AS newest FROM (SELECT * FROM entries WHERE is_changing ORDER BY id DESC LIMIT 500)
+         WHERE session IS NOT NULL AND content_bytes IS NOT NULL GROUP BY session ORDER BY newest DESC LIMIT ${maxSessions}`,
+      )
+      .pluck()
+      .all();
+    return refs.map((ref) => this.session(ref));
+  }
+
+  session(ref: string): SessionSummary {
+    const { project, session, facts, createdAt } = findEntry(this.#deps.timeline, ref);
+    const totals = this.#deps.database
+      .sql<Pick<SessionSummary, 'startedAt' | 'lastAt' | 'entries'>>(
+        `SELECT coalesce(min(created_at), @createdAt) AS startedAt, coalesce(max(created_at), @createdAt) AS lastAt, count(*) AS entries
+         FROM entries WHERE session = @session AND is_changing`,
+      )
+      .get({ session, createdAt });
+    return {
+      ref,
+      project,
+      client: facts.client,
+      startedAt: createdAt,
+      lastAt: createdAt,
+      entries: 0,
+      ...totals,
+    };
+  }
+
+  async changes(query: ControlInput<'listChanges'>): Promise<ChangeList> {
+    const { timeline, preferences } = this.#deps;
+    const { project, id } = await this.#find(query.ref);
+    if (query.scope === 'since') await recordPresent(this.#deps, project, id);
+    const { entries, changes } = await selectChanges(timeline, query);
+    const listed = query.withFolders ? netChanges(changes) : listedChanges(netChanges(changes));
+    return {
+      project,
+      total: listed.length,
+      hasDiffs: entries.every((entry) => entry.hasContent || !entry.isChanging),
+      changes: listed.slice(0, query.limit).map(({ before, after, ...change }) => ({
+        path: displayPath(project, change.path),
+        realPath: change.path,
+        kind: kindOfChange(before, after),
+        isFolder: [before, after].every(({ kind }) =>
+          ['absent', 'folder', 'repository'].includes(kind),
+        ),
+        isIgnored: change.isIgnored ?? false,
+        isSecret: preferences.isSecret(change.path, project),
+        stepId: change.stepId ?? null,
+        operation: change.operation ?? null,
+        range: [change.id, change.lastId],
+      })),
+    };
+  }
+
+  diff({ path: name, range, git }: ControlInput<'getFileDiff'>): string {
+    const { changes, content, entries } = this.#deps.timeline;
+    const [first, last] = range.map((id) => changes.byId(id));
+    if (!first || !last || !entries.byId(first.entry)?.hasContent)
+      throw new Failure('expired', `The old and new content of ${name} is no longer kept.`);
+    const isSaved = first.before.kind !== 'unsaved' && last.after.kind !== 'unsaved';
+    const load: LoadBytes = (file) => content.read(file.sha256);
+    if (git) return isSaved ? gitPatch(name, first.before, last.after, load) : '';
+    return fileDiff(name, first.before, last.after, load);
+  }
+
+  async undo(request: ControlInput<'undo'>): Promise<UndoResult> {
+    await this.#find(request.ref);
+    return undoByUser(this.#deps, request);
   }
 
   async release(ref: string): Promise<void> {
-    const batch = await this.#find(ref);
-    if (batch.status === 'applying') throw new Failure('locked', `${ref} is still being applied.`);
-    this.#deps.batches.rows.release(batch.id);
+    const entry = await this.#find(ref);
+    if (entry.status === 'applying') throw new Failure('locked', `${ref} is still being applied.`);
+    this.#deps.rows.release(entry.id);
   }
 
-  async #find(ref: string): Promise<StoredBatch> {
-    const { batches } = this.#deps;
-    await batches.flush();
-    const batch = batches.store.byRef(ref.trim().toLowerCase());
-    if (!batch) throw new Failure('not_found', `There is no batch "${ref}" in the history.`);
-    return batch;
+  async #find(ref: string): Promise<StoredEntry> {
+    await this.#deps.batches.flush();
+    this.#deps.commands.saveFinished();
+    return findEntry(this.#deps.timeline, ref);
   }
 
-  #entry(batch: StoredBatch): HistoryEntry {
-    return historyEntry(this.#deps.database, this.#deps.batches.store, batch);
+  async #catchUp(): Promise<void> {
+    await this.#deps.batches.flush();
+    this.#deps.commands.saveFinished();
+    await this.#deps.recorder.flushQuiet();
   }
 }

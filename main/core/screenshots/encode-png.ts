@@ -10,7 +10,7 @@ export async function encodePng(
   signal: AbortSignal,
 ): Promise<Buffer> {
   const size = [width, height].map(String);
-  const encoder = await startOwnScript(
+  const encoder = startOwnScript(
     encoderScript,
     { stdio: ['pipe', 'pipe', 'inherit'], signal },
     size,

@@ -1,5 +1,5 @@
 import { Failure } from '../../platform/errors.ts';
-import { statOf } from '../disk/entry.ts';
+import { statOf } from '../disk/stat.ts';
 import { openConfigText, readConfigFile, replaceConfigFile } from '../text/config-file.ts';
 
 /** Goes into a comment of every file that Deckhand leaves outside its state folder. */

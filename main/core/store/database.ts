@@ -1,12 +1,18 @@
+import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { levels } from '../../contract/access.ts';
 import { errorCode, Failure } from '../../platform/errors.ts';
+import { mebibyte } from '../../platform/units.ts';
 import { quarantine } from './damaged.ts';
 import { migrations } from './migrations/all.ts';
 
 const fileName = 'deckhand.db';
-export const undoFolderName = 'undo';
+export const contentFolderName = 'undo';
+
+/** Checking more than this at each start would hold up the first call. */
+const maxCheckedBytes = 16 * mebibyte;
+const suspectFileName = 'deckhand.db-suspect';
 
 export class Database {
   readonly #sqlite: Sqlite.Database;
@@ -23,7 +29,7 @@ export class Database {
       const cause = `The database was damaged (${(error as Error).message}), so every folder must be approved again.`;
       quarantine(
         stateFolder,
-        [`${fileName}-wal`, `${fileName}-shm`, undoFolderName, fileName],
+        [`${fileName}-wal`, `${fileName}-shm`, contentFolderName, fileName],
         cause,
       );
       this.#sqlite = openMigrated(file);
@@ -43,6 +49,32 @@ export class Database {
     return this.#transaction(work) as Result;
   }
 
+  /** For what a power cut may lose. A kill still cannot, and the next durable write covers it. */
+  transactionWithoutSync<Result>(work: () => Result): Result {
+    if (this.#sqlite.inTransaction) return work();
+    // A prepared statement would take effect only when it is compiled.
+    this.#sqlite.exec('PRAGMA synchronous = NORMAL');
+    try {
+      return this.transaction(work);
+    } finally {
+      this.#sqlite.exec('PRAGMA synchronous = FULL');
+    }
+  }
+
+  /** Has the next start check the whole file. */
+  markSuspect(): void {
+    try {
+      writeFileSync(path.join(path.dirname(this.#sqlite.name), suspectFileName), '');
+    } catch (error) {
+      console.error('Cannot note that the database is damaged:', error);
+    }
+  }
+
+  /** Rewrites the file, so that nothing is left of deleted rows. */
+  vacuum(): void {
+    this.#sqlite.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
+  }
+
   close(): void {
     this.#sqlite.close();
   }
@@ -58,7 +90,10 @@ function openMigrated(file: string): Sqlite.Database {
         `${file} is from a newer Deckhand (format ${version}; this one reads up to ${migrations.length}). Upgrade Deckhand; the file was left as it is.`,
       );
     }
-    const verdict = sqlite.pragma('quick_check(1)', { simple: true }) as string;
+    const suspectFile = path.join(path.dirname(file), suspectFileName);
+    const isLarge = statSync(file).size > maxCheckedBytes && !existsSync(suspectFile);
+    const verdict = isLarge ? 'ok' : (sqlite.pragma('quick_check(1)', { simple: true }) as string);
+    rmSync(suspectFile, { force: true });
     if (verdict !== 'ok') throw new Sqlite.SqliteError(verdict, 'SQLITE_CORRUPT');
 
     sqlite.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
@@ -85,9 +120,9 @@ function checkContent(sqlite: Sqlite.Database): void {
     `SELECT 1 FROM grants
        WHERE kind NOT IN ('own', 'project', 'client', 'everyone')
          OR level NOT IN (SELECT value FROM json_each(?))
-     UNION ALL SELECT 1 FROM batches WHERE status = 'applying' AND NOT json_valid(facts)
+     UNION ALL SELECT 1 FROM entries WHERE status = 'applying' AND NOT json_valid(facts)
      UNION ALL SELECT 1 FROM changes
-       WHERE batch IN (SELECT id FROM batches WHERE status = 'applying')
+       WHERE entry IN (SELECT id FROM entries WHERE status = 'applying')
          AND NOT (json_valid(before) AND json_valid(after))`,
   );
   const areGrantsIndexed = sqlite.pragma('integrity_check(grants)', { simple: true }) === 'ok';

@@ -6,7 +6,7 @@ import { Failure, toFailure } from '../../platform/errors.ts';
 import { validate } from '../../platform/validate.ts';
 import { setJsoncProperty } from '../text/edit-jsonc.ts';
 import { parseJsonc } from '../text/jsonc.ts';
-import { secretTest } from '../text/secret-patterns.ts';
+import { secretTest, type SecretTest } from '../text/secret-patterns.ts';
 import { quarantine } from './damaged.ts';
 
 type Stored = Record<string, unknown>;
@@ -21,6 +21,7 @@ export class PreferenceStore {
   readonly file: string;
   readonly #store: Conf;
   #values: Preferences;
+  #secrets: { patterns: string[]; test: SecretTest } | undefined;
   /** The file as the library last read it, which it does before each write. */
   #text = emptyFile;
 
@@ -55,6 +56,14 @@ export class PreferenceStore {
   get values(): Preferences {
     return this.#values;
   }
+
+  /** By the present `secretFiles`. */
+  readonly isSecret: SecretTest = (filePath, base) => {
+    const patterns = this.#values.secretFiles;
+    if (this.#secrets?.patterns !== patterns)
+      this.#secrets = { patterns, test: secretTest(patterns) };
+    return this.#secrets.test(filePath, base);
+  };
 
   /** Saves the given ones. Whatever else the person has written in the file stays, and applies. */
   set(given: Partial<Preferences>): void {

@@ -4,8 +4,8 @@ import path from 'node:path';
 import { Failure, toFailure } from '../../platform/errors.ts';
 import { realPathOf } from '../../platform/paths.ts';
 import { applyChanges } from '../disk/apply-changes.ts';
-import { absent, fileEntry, readEntry, type FileEntry } from '../disk/entry.ts';
-import { notAFile } from '../disk/read-file.ts';
+import { absent, fileEntry, type FileEntry } from '../disk/entry.ts';
+import { loadedFile, readEntry } from '../disk/read-entry.ts';
 import { codecFor } from './codec.ts';
 
 /** A file that a person keeps, as it was when it was read. */
@@ -19,8 +19,7 @@ export async function readConfigFile(file: string): Promise<ConfigFile> {
   try {
     const filePath = realPathOf(file);
     const entry = await readEntry(filePath);
-    if (entry.kind === 'folder') throw notAFile(file, true);
-    return { filePath, entry };
+    return { filePath, entry: entry.kind === 'absent' ? entry : loadedFile(file, entry) };
   } catch (error) {
     throw toFailure(error, file);
   }
@@ -63,9 +62,8 @@ export async function replaceConfigFile(
   } catch (error) {
     throw toFailure(error);
   }
-  const failed = await applyChanges(
-    [{ path: filePath, before, after, stepId: '', operation: '' }],
-    randomUUID().slice(0, 8),
-  );
+  const failed = await applyChanges([{ path: filePath, before, after }], {
+    tag: randomUUID().slice(0, 8),
+  });
   if (failed) throw failed.failure;
 }

@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { TimeSlice } from '../../platform/async.ts';
-import { Failure } from '../../platform/errors.ts';
+import { assertSizeWithin, Failure } from '../../platform/errors.ts';
 import { mebibyte } from '../../platform/units.ts';
-import { assertSizeWithin, maxChangeBytes } from '../disk/entry.ts';
+import { maxChangeBytes } from '../disk/entry.ts';
 import { describeMiss } from './describe-miss.ts';
 import type { EditableText } from './editable-text.ts';
 import { LineEndings } from './line-endings.ts';

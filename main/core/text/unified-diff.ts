@@ -1,75 +1,66 @@
-import path from 'node:path';
-import { formatPatch, OMIT_HEADERS, structuredPatch } from 'diff';
 import { countNewlines } from '../../platform/strings.ts';
-import { mebibyte } from '../../platform/units.ts';
-import type { DiskEntry } from '../disk/entry.ts';
-import { codecFor } from './codec.ts';
-import { openAsBytes, type EditableText } from './editable-text.ts';
-
-/** One file's unified diff, under the two lines that name it. */
-export function fileDiff(name: string, before: DiskEntry, after: DiskEntry): string {
-  const label = (side: string, { kind }: DiskEntry): string => {
-    if (kind !== 'file') return '/dev/null';
-    const shown = path.isAbsolute(name) ? name : `${side}/${name}`;
-    // Quoted as git does it, or a name with a line break could pose as a hunk.
-    return /\p{Cc}/u.test(shown) ? JSON.stringify(shown) : shown;
-  };
-  return `--- ${label('a', before)}\n+++ ${label('b', after)}\n${unifiedDiff(before, after)}`;
-}
+import { diffLines, type Hunk } from './line-diff.ts';
 
 const contextLines = 3;
-const maxDiffedChars = mebibyte;
-const diffTimeoutMs = 40;
 const blockChars = 4096;
 
-/** The hunks that take one version of a file to another, or a line that says why there are none. */
-function unifiedDiff(before: DiskEntry, after: DiskEntry): string {
-  const { oldText, newText, toUnicode } = textsOf(before, after);
-  if (oldText.includes('\0') || newText.includes('\0')) return 'Binary content differs.\n';
-  return toUnicode(diffTexts(oldText, newText));
-}
-
-export function diffTexts(oldText: string, newText: string): string {
-  // Most edits touch little of a large file, and the library would first split all of it.
+/** The hunks of a unified diff or, if more than `maxChars` differ, a line that says so. */
+export function diffTexts(oldText: string, newText: string, maxChars = Infinity): string {
+  // Most edits touch little of a large file, which is not worth splitting into lines.
   const start = sameStart(oldText, newText);
   const end = sameEnd(oldText.slice(start), newText.slice(start));
   const [oldPart = '', newPart = ''] = [oldText, newText].map((text) =>
     text.slice(start, text.length - end),
   );
-  const options = { context: contextLines, timeout: diffTimeoutMs };
-  const patch =
-    oldPart.length + newPart.length <= maxDiffedChars &&
-    structuredPatch('', '', oldPart, newPart, undefined, undefined, options);
   const offset = countNewlines(oldText.slice(0, start));
-  if (!patch) {
+  if (oldPart.length + newPart.length > maxChars)
     return `Too much differs to show: ${countNewlines(oldPart)} lines from line ${offset + 1} become ${countNewlines(newPart)}.\n`;
+
+  const [oldLines, newLines] = [splitAfterNewlines(oldPart), splitAfterNewlines(newPart)];
+  const groups: Hunk[][] = [];
+  for (const hunk of diffLines(oldLines, newLines)) {
+    const group = groups.at(-1);
+    if (group && hunk.oldStart - (group.at(-1)?.oldEnd ?? 0) <= 2 * contextLines) group.push(hunk);
+    else groups.push([hunk]);
   }
-  for (const hunk of patch.hunks) {
-    hunk.oldStart += offset;
-    hunk.newStart += offset;
-  }
-  return formatPatch(patch, OMIT_HEADERS);
+  return groups.map((group) => formatGroup(group, oldLines, newLines, offset)).join('');
 }
 
-function textsOf(
-  before: DiskEntry,
-  after: DiskEntry,
-): { oldText: string; newText: string; toUnicode: EditableText['toUnicode'] } {
-  const sides = [before, after].map((entry) =>
-    entry.kind === 'file' ? entry.bytes : Buffer.alloc(0),
-  );
-  const isUtf8 = sides.every((bytes) => codecFor(bytes).isUtf8);
-  const [oldSide, newSide] = sides.map((bytes) => {
-    const codec = codecFor(bytes);
-    return isUtf8
-      ? openAsBytes(bytes, codec)
-      : { text: codec.decode(codec.withoutBom(bytes)), toUnicode: String };
-  });
-  return {
-    oldText: oldSide?.text ?? '',
-    newText: newSide?.text ?? '',
-    toUnicode: newSide?.toUnicode ?? String,
+function formatGroup(
+  group: Hunk[],
+  oldLines: string[],
+  newLines: string[],
+  offset: number,
+): string {
+  const { oldStart = 0, newStart = 0 } = group[0] ?? {};
+  const { oldEnd = 0, newEnd = 0 } = group.at(-1) ?? {};
+  const [before, after] = [
+    Math.min(contextLines, oldStart),
+    Math.min(contextLines, oldLines.length - oldEnd),
+  ];
+  const range = (start: number, end: number): string => {
+    const count = before + end - start + after;
+    return `${offset + start - before + (count === 0 ? 0 : 1)},${count}`;
   };
+  const marked = (sign: string, lines: string[]): string =>
+    lines
+      .map(
+        (line) => sign + (line.endsWith('\n') ? line : `${line}\n\\ No newline at end of file\n`),
+      )
+      .join('');
+
+  let text = `@@ -${range(oldStart, oldEnd)} +${range(newStart, newEnd)} @@\n`;
+  let at = oldStart - before;
+  for (const hunk of group) {
+    text += marked(' ', oldLines.slice(at, hunk.oldStart));
+    text += marked('-', oldLines.slice(hunk.oldStart, (at = hunk.oldEnd)));
+    text += marked('+', newLines.slice(hunk.newStart, hunk.newEnd));
+  }
+  return text + marked(' ', oldLines.slice(at, at + after));
+}
+
+function splitAfterNewlines(text: string): string[] {
+  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
 /** How much of the start can be left out: whole lines that are the same, less the context. */

@@ -5,7 +5,7 @@ import { readRawOutput } from '../../core/exec/jobs/read-raw-output.ts';
 import type { Services } from '../wiring/services.ts';
 
 export function commandHandlers(services: Services): Handlers<typeof commandMethods> {
-  const { jobs, locks, screenshotGrants, commandHistory } = services;
+  const { jobs, locks, screenshotGrants } = services;
   return {
     listJobs: () => runningFirst(jobs.list()).map((job) => job.summary),
     readJobOutput: ({ id, ...reading }) => readRawOutput(jobs.get(id), reading),
@@ -21,6 +21,5 @@ export function commandHandlers(services: Services): Handlers<typeof commandMeth
     forceReleaseLock: ({ name, id }) => locks.forceRelease(name, id),
     listScreenshotAccess: () => screenshotGrants.list(),
     revokeScreenshots: ({ client }) => screenshotGrants.forget(client),
-    listCommands: (page) => commandHistory.list(page),
   };
 }

@@ -1,4 +1,3 @@
-import type { CommandHistory } from '../../core/exec/commands/command-history.ts';
 import type { Jobs } from '../../core/exec/jobs/jobs.ts';
 import type { Sandbox } from '../../core/exec/sandbox/sandbox.ts';
 import type { ScreenshotFolder } from '../../core/screenshots/screenshot-folder.ts';
@@ -8,7 +7,6 @@ import { dayMs, hourMs } from '../../platform/units.ts';
 const retentionMs = 7 * dayMs;
 
 interface CleanupDependencies {
-  commandHistory: CommandHistory;
   jobs: Jobs;
   screenshots: ScreenshotFolder;
   sandbox: Sandbox;
@@ -16,12 +14,11 @@ interface CleanupDependencies {
 
 /** Removes old jobs, screenshots and caches, now and every hour. Returns a function that stops it. */
 export function scheduleCleanup(deps: CleanupDependencies): () => void {
-  const { commandHistory, jobs, screenshots, sandbox } = deps;
+  const { jobs, screenshots, sandbox } = deps;
   const clock = new AgeClock();
 
   async function expire(): Promise<void> {
     const before = clock.cutoff(retentionMs);
-    commandHistory.expire(before);
     await Promise.all([jobs.expire(before), screenshots.expire(before)]);
     // A running job may have been using its temp folder for longer than that.
     if (!jobs.list().some((job) => job.isRunning && job.record.bounds))

@@ -1,3 +1,4 @@
+import type { ViewName } from '../../contract/control/host.ts';
 import type { Capture } from '../../core/screenshots/capture.ts';
 import type { LoginItem } from '../../core/setup/start-at-login.ts';
 import type { OpenPreferenceFile } from '../../core/store/preferences.ts';
@@ -7,5 +8,5 @@ export interface Desktop {
   loginItem: LoginItem;
   openPreferenceFile: OpenPreferenceFile;
   capture: Capture;
-  show(): void;
+  show(view?: ViewName): void;
 }

@@ -11,21 +11,32 @@ import { Locks } from '../../core/access/locks.ts';
 import { Pause } from '../../core/access/pause.ts';
 import { Refusals } from '../../core/access/refusals.ts';
 import { Requests } from '../../core/access/requests.ts';
-import { CommandHistory } from '../../core/exec/commands/command-history.ts';
 import { CommandRunner } from '../../core/exec/commands/command-runner.ts';
 import { JobStore } from '../../core/exec/jobs/job-store.ts';
 import { Jobs } from '../../core/exec/jobs/jobs.ts';
 import { Launcher } from '../../core/exec/launcher.ts';
 import { Sandbox } from '../../core/exec/sandbox/sandbox.ts';
-import { openBatches } from '../../core/files/batches/batches.ts';
+import { BatchRunner } from '../../core/files/batches/batch-runner.ts';
+import { RowStore } from '../../core/files/batches/row-store.ts';
+import { Expiry } from '../../core/history/expiry.ts';
+import { History } from '../../core/history/history.ts';
 import { FailedServers } from '../../core/mounts/failed-servers.ts';
 import { Projects } from '../../core/mounts/projects.ts';
 import { TrustStore } from '../../core/mounts/trust-store.ts';
+import { CommandRecorder } from '../../core/recording/command-recorder.ts';
+import { RecordedRoots } from '../../core/recording/recorded-roots.ts';
+import { Recorder } from '../../core/recording/recorder.ts';
+import { Snapshot } from '../../core/recording/snapshot.ts';
 import { ScreenshotFolder } from '../../core/screenshots/screenshot-folder.ts';
 import { ScreenshotGrants } from '../../core/screenshots/screenshot-grants.ts';
 import { Database } from '../../core/store/database.ts';
 import { PreferenceStore } from '../../core/store/preferences.ts';
+import { ChangeStore } from '../../core/timeline/change-store.ts';
+import { ContentStore } from '../../core/timeline/content-store.ts';
+import { EntryStore } from '../../core/timeline/entry-store.ts';
+import { Trees } from '../../core/tree/trees.ts';
 import { builtFile, unpacked } from '../../platform/app-files.ts';
+import type { OpsServices } from '../../servers/ops/run-steps.ts';
 import type { ShellServices } from '../../servers/shell/shell-services.ts';
 import { scheduleCleanup } from './cleanup.ts';
 import type { Desktop } from './desktop.ts';
@@ -44,9 +55,13 @@ export interface Store {
 }
 
 /** Everything behind the tools and the control API. */
-export interface Services extends Store, ShellServices {
+export interface Services extends Store, ShellServices, OpsServices {
   approvals: Approvals;
-  commandHistory: CommandHistory;
+  roots: RecordedRoots;
+  recorder: Recorder;
+  commands: CommandRecorder;
+  history: History;
+  expiry: Expiry;
   projects: Projects;
   /** Leaves the database open. */
   close(): Promise<void>;
@@ -80,13 +95,28 @@ export async function openServices(store: Store): Promise<Services> {
   const approvals = new Approvals(store);
   const folderRequests = new FolderRequests({ ...store, approvals });
   const access = new Access({ ...store, locks, folderRequests });
-  const batches = await openBatches(store);
+
+  const content = new ContentStore(stateFolder, database);
+  const timeline = {
+    content,
+    entries: new EntryStore(database),
+    changes: new ChangeStore(database, content),
+  };
+  const wasCovered = (folder: string): boolean =>
+    Snapshot.around(database, folder)?.covers(folder) ?? false;
+  const trees = new Trees({ ...store, wasCovered });
+  const roots = new RecordedRoots(database, grants);
+  const recorder = new Recorder({ ...store, timeline, trees, roots });
+  const rows = new RowStore(database);
+  const recording = { ...store, timeline, roots, recorder, rows };
+  const commands = new CommandRecorder(recording);
+  const batches = new BatchRunner(recording);
+  await batches.recover();
 
   const helper = unpacked(builtFile('apply-seccomp'));
   const sandbox = new Sandbox({ stateFolder, helper, preferences });
   const launcher = new Launcher(stateFolder, sandbox);
-  const commandHistory = new CommandHistory(database, events);
-  const exec = { launcher, access, history: commandHistory, events };
+  const exec = { launcher, access, commands, recorder, events };
   const runner = new CommandRunner({ ...exec, pause, scratchFolder });
   const jobs = new Jobs({
     ...exec,
@@ -106,10 +136,13 @@ export async function openServices(store: Store): Promise<Services> {
     trust: new TrustStore(database),
     failedServers: new FailedServers(database),
   });
-  const stopCleanup = scheduleCleanup({ commandHistory, jobs, screenshots, sandbox });
+  const history = new History({ ...recording, access, batches, commands, jobs });
+  const expiry = new Expiry({ ...recording, batches });
+  expiry.start();
+  const stopCleanup = scheduleCleanup({ jobs, screenshots, sandbox });
 
   return {
-    ...store,
+    ...recording,
     scratchFolder,
     capture: desktop?.capture,
     locks,
@@ -117,7 +150,9 @@ export async function openServices(store: Store): Promise<Services> {
     access,
     batches,
     launcher,
-    commandHistory,
+    commands,
+    history,
+    expiry,
     runner,
     jobs,
     screenshotGrants,
@@ -128,8 +163,11 @@ export async function openServices(store: Store): Promise<Services> {
       await projects.close();
       locks.close();
       await Promise.all([jobs.close(), launcher.close()]);
-      commandHistory.flush();
-      await batches.close();
+      commands.saveFinished();
+      await batches.flush();
+      await expiry.close();
+      await recorder.close();
+      trees.close();
     },
   };
 }

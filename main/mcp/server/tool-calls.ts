@@ -1,3 +1,4 @@
+import { progressOf } from '../../platform/async.ts';
 import { Failure } from '../../platform/errors.ts';
 import {
   errorReply,
@@ -44,7 +45,10 @@ export class ToolCalls {
     this.#submit(request, async (controller) => {
       // A mounted server reports its own progress.
       const progress = this.#connection.isBuiltIn(name)
-        ? this.#reportProgress((meta as { progressToken?: unknown } | null)?.progressToken)
+        ? this.#reportProgress(
+            (meta as { progressToken?: unknown } | null)?.progressToken,
+            controller.signal,
+          )
         : undefined;
       const reply = await this.#connection.callTool(client, request.params, controller);
       clearInterval(progress);
@@ -93,7 +97,7 @@ export class ToolCalls {
   }
 
   /** Keeps clients that reset their time-out on progress from giving up on a long call. */
-  #reportProgress(progressToken: unknown): NodeJS.Timeout | undefined {
+  #reportProgress(progressToken: unknown, signal: AbortSignal): NodeJS.Timeout | undefined {
     if (typeof progressToken !== 'string' && typeof progressToken !== 'number') return undefined;
     let progress = 0;
     return setInterval(() => {
@@ -101,7 +105,7 @@ export class ToolCalls {
       this.#send({
         jsonrpc: '2.0',
         method: 'notifications/progress',
-        params: { progressToken, progress },
+        params: { progressToken, progress, message: progressOf(signal) },
       });
     }, progressEveryMs);
   }

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { assertSizeWithin } from '../../core/disk/entry.ts';
-import { Failure } from '../../platform/errors.ts';
+import { assertSizeWithin, Failure } from '../../platform/errors.ts';
 import { mebibyte } from '../../platform/units.ts';
 import { flagField, keyField, pathField } from '../fields.ts';
 import { jsonBytes } from '../fit-result.ts';
@@ -24,7 +23,7 @@ copy|move path to
 mkdir|delete|exists|sha256|count_lines path
 assert_contains path text
 assert_equal path other
-undo ref(a details_ref)
+undo ref(a batch's or command's details_ref)
 To overwrite or delete a file give expected_sha256: its hash, or "$<id>.sha256" of an earlier step.`;
 
 const input = z.strictObject({

@@ -1,8 +1,8 @@
-import { absent, assertSizeWithin, maxChangeBytes, maxCopyBytes } from '../../core/disk/entry.ts';
+import { absent, maxChangeBytes, maxCopyBytes } from '../../core/disk/entry.ts';
 import type { RowData, StepContext } from '../../core/files/batches/batch.ts';
 import { notFound } from '../../core/files/batches/draft.ts';
 import { assertHash, replaceInFile, writeText } from '../../core/files/batches/edit-file.ts';
-import { Failure } from '../../platform/errors.ts';
+import { assertSizeWithin, Failure } from '../../platform/errors.ts';
 import type { StepOf } from './step-schema.ts';
 
 export async function makeFolder(step: StepOf<'mkdir'>, { draft }: StepContext): Promise<RowData> {
@@ -49,7 +49,7 @@ export async function copyFile(step: StepOf<'copy'>, context: StepContext): Prom
   // As with `cp`: a file that is overwritten keeps its mode, and a new one gets the source's.
   const replaced = await draft.entry(to);
   const permissions = replaced.kind === 'file' ? replaced : { mode: mode && mode & 0o777 };
-  await draft.put(to, { ...permissions, kind: 'file', bytes, sha256 });
+  await draft.put(to, { ...permissions, kind: 'file', bytes, sha256, size: bytes.length });
   draft.copiedBytes += bytes.length;
   return { ...row, sha256, bytes: bytes.length };
 }
@@ -74,7 +74,7 @@ export async function deletePath(step: StepOf<'delete'>, context: StepContext): 
   if (entry.kind === 'file') await checkHash(filePath, step.expected_sha256, context);
   else if (filePath === draft.guard.root)
     throw new Failure('invalid_path', 'The root cannot be deleted.');
-  else if (!draft.isEmpty(filePath))
+  else if (draft.list(filePath).length > 0)
     throw new Failure('not_empty', `${path} is not empty. Delete its files first.`);
   await draft.put(filePath, absent);
   return { path };

@@ -1,5 +1,6 @@
 import type { RowData, Step, StepContext } from '../../core/files/batches/batch.ts';
-import type { Batches } from '../../core/files/batches/batches.ts';
+import { undoStep } from '../../core/history/undo-step.ts';
+import type { Timeline } from '../../core/timeline/timeline.ts';
 import {
   copyFile,
   deletePath,
@@ -28,12 +29,12 @@ export function stepId(source: StepSource, index: number): string {
 /** Turns the steps that a client sent into ones that the batch runner can run. */
 export function planSteps(
   sources: StepSource[],
-  batches: Batches,
+  timeline: Timeline,
   searchRoots: SearchRoots,
 ): Step[] {
   return sources.map((source, index): Step => {
     const id = stepId(source, index);
-    if (source.op === 'undo') return batches.undoStep(id, source.ref);
+    if (source.op === 'undo') return undoStep(timeline, id, { ref: source.ref, scope: 'entry' });
     const operation = source.op;
     if (!('path' in source)) {
       return {

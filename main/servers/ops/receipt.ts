@@ -5,7 +5,7 @@ import {
   type RowData,
 } from '../../core/files/batches/batch.ts';
 import { jsonBytes } from '../fit-result.ts';
-import { failureResult, jsonResult, type ToolResult } from '../tool.ts';
+import { changedSinceField, failureResult, jsonResult, type ToolResult } from '../tool.ts';
 import { fitRows } from './fit-rows.ts';
 import type { StepSource } from './step-schema.ts';
 
@@ -35,7 +35,7 @@ export function receiptFor(outcome: BatchOutcome, options: ReceiptOptions): Tool
   return failure ? failureResult(failure, receipt) : jsonResult(receipt);
 }
 
-function summarise({ batch, replay }: BatchOutcome, isDryRun: boolean): object {
+function summarise({ batch, replay, changedSince = [] }: BatchOutcome, isDryRun: boolean): object {
   const { steps, done, failed, unknown, rowCount, elapsedMs } = batch.facts;
   return {
     status: replay === undefined || replay === 'same' ? batch.status : replay,
@@ -50,6 +50,7 @@ function summarise({ batch, replay }: BatchOutcome, isDryRun: boolean): object {
     ...gaps(batch.facts),
     elapsed_ms: elapsedMs,
     deduplicated: replay !== undefined,
+    ...changedSinceField(batch.facts.root, changedSince),
   };
 }
 

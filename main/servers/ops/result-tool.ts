@@ -1,6 +1,11 @@
 import { z } from 'zod';
-import type { StoredBatch } from '../../core/files/batches/batch-store.ts';
-import { rowStates, type Batch, type Row, type RowData } from '../../core/files/batches/batch.ts';
+import {
+  rowStates,
+  type Batch,
+  type Row,
+  type RowData,
+  type StoredBatch,
+} from '../../core/files/batches/batch.ts';
 import type { RowStore } from '../../core/files/batches/row-store.ts';
 import { Failure } from '../../platform/errors.ts';
 import { boundedInteger } from '../fields.ts';
@@ -37,7 +42,7 @@ const input = z.strictObject({
 
 type PageRequest = z.output<typeof input>;
 
-export function resultTool({ access, batches }: OpsServices): Tool {
+export function resultTool({ access, batches, rows }: OpsServices): Tool {
   return defineTool({
     name: 'ops_result',
     description: "Page, filter or release a batch's rows.",
@@ -48,8 +53,8 @@ export function resultTool({ access, batches }: OpsServices): Tool {
     run(args, batch) {
       if (!('id' in batch) || batch.status === 'applying')
         return jsonResult(stillRunning(batch, args));
-      if (args.action === 'page') return jsonResult(page(batches.rows, batch, args));
-      batches.rows.release(batch.id);
+      if (args.action === 'page') return jsonResult(page(rows, batch, args));
+      rows.release(batch.id);
       return jsonResult({ released: true });
     },
   });

@@ -1,7 +1,9 @@
 import type { Access } from '../../core/access/access.ts';
 import type { PathGuard } from '../../core/access/path-guard.ts';
+import type { BatchRunner } from '../../core/files/batches/batch-runner.ts';
 import type { BatchOutcome } from '../../core/files/batches/batch.ts';
-import type { Batches } from '../../core/files/batches/batches.ts';
+import type { RowStore } from '../../core/files/batches/row-store.ts';
+import type { Timeline } from '../../core/timeline/timeline.ts';
 import { isFolder } from '../../platform/paths.ts';
 import type { Call } from '../tool.ts';
 import { planSteps } from './plan-steps.ts';
@@ -9,7 +11,9 @@ import type { StepSource } from './step-schema.ts';
 
 export interface OpsServices {
   access: Access;
-  batches: Batches;
+  batches: BatchRunner;
+  rows: RowStore;
+  timeline: Timeline;
   scratchFolder: string;
 }
 
@@ -21,7 +25,7 @@ interface StepsRequest {
 }
 
 export function runSteps(
-  { access, batches, scratchFolder }: OpsServices,
+  { access, batches, timeline, scratchFolder }: OpsServices,
   { steps, root, idempotency_key: key, dry_run: isDryRun }: StepsRequest,
   guard: PathGuard,
   { caller, signal }: Call,
@@ -39,12 +43,12 @@ export function runSteps(
     .filter((folder) => !usable.includes(folder))
     .map((folder) => `${folder}: missing or not approved`);
 
-  const planned = planSteps(steps, batches, {
+  const planned = planSteps(steps, timeline, {
     roots: [guard.root, ...usable],
     scratchFolder,
     skipped,
   });
-  return batches.runner.run({
+  return batches.run({
     tool: 'ops_batch',
     guard,
     steps: planned,

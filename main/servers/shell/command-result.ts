@@ -23,6 +23,7 @@ export function commandResult(
     exit_code: exitCode ?? null,
     duration_ms: durationMs,
     ...streams,
+    ...result.changes,
     sandbox: isSandboxed && exitCode !== 0 ? explainSandboxError(output) : undefined,
   };
   if (exitCode !== undefined)
@@ -32,10 +33,14 @@ export function commandResult(
 }
 
 /** Both whole if they fit. Then the ends get shorter, as control characters take six in JSON. */
-function fitStreams({ stdout, stderr }: CommandResult): Record<'stdout' | 'stderr', Shown> {
+function fitStreams({
+  stdout,
+  stderr,
+  changes,
+}: CommandResult): Record<'stdout' | 'stderr', Shown> {
   for (let share = Infinity; ; share = Math.min(1, share * 0.75)) {
     const streams = { stdout: show(stdout, share), stderr: show(stderr, share) };
-    if (fits(streams)) return streams;
+    if (fits([streams, changes]) || share < 0.01) return streams;
   }
 }
 

@@ -5,7 +5,7 @@ import type { Draft } from '../../core/files/batches/draft.ts';
 import { appendText, replaceInFile, writeText } from '../../core/files/batches/edit-file.ts';
 import { Failure } from '../../platform/errors.ts';
 import { flagField, keyField, pathField } from '../fields.ts';
-import { defineTool, jsonResult, type Tool, type ToolResult } from '../tool.ts';
+import { changedSinceField, defineTool, jsonResult, type Tool, type ToolResult } from '../tool.ts';
 import { authorizeFile, type FileAccess } from './authorize.ts';
 import { runOneStep } from './run-one-step.ts';
 import type { ShellServices } from './shell-services.ts';
@@ -20,7 +20,7 @@ export function fileTools(services: ShellServices): Tool[] {
   ): Promise<ToolResult> {
     const { tool, args, signal } = request;
     const shown = access.guard.display(access.filePath);
-    const { batch, rows, replay } = await runOneStep(
+    const { batch, rows, replay, changedSince } = await runOneStep(
       services,
       access,
       {
@@ -37,6 +37,7 @@ export function fileTools(services: ShellServices): Tool[] {
       path: access.filePath,
       details_ref: batch.ref,
       deduplicated: replay && true,
+      ...changedSinceField(batch.facts.root, changedSince),
     });
   }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { statOf } from '../../core/disk/entry.ts';
 import { notAFile } from '../../core/disk/read-file.ts';
+import { statOf } from '../../core/disk/stat.ts';
 import { findLockers } from '../../core/exec/process/file-lockers.ts';
 import { readProcessTable } from '../../core/exec/process/process-table.ts';
 import { notFound } from '../../core/files/batches/draft.ts';

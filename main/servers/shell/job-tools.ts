@@ -66,9 +66,12 @@ export function jobTools(services: ShellServices): Tool[] {
       access,
       call,
     ) {
-      call.signal.throwIfAborted();
       const invocation = invokeShell(shell, command, access.environment, access.cwd);
-      const job = await jobs.start({ ...access, ...invocation }, { name, command, shell, pty });
+      const job = await jobs.start(
+        { ...access, ...invocation },
+        { name, command, shell, pty },
+        call.signal,
+      );
       const { stdout, stderr, combined, exit } = job.files;
       const { id, pid } = job.summary;
       const started = {

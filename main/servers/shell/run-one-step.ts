@@ -23,7 +23,7 @@ export async function runOneStep(
     ...work,
   };
   const key = args.idempotency_key;
-  const outcome = await batches.runner.run({
+  const outcome = await batches.run({
     tool,
     guard,
     steps: [step],

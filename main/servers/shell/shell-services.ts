@@ -3,7 +3,7 @@ import type { Locks } from '../../core/access/locks.ts';
 import type { CommandRunner } from '../../core/exec/commands/command-runner.ts';
 import type { Jobs } from '../../core/exec/jobs/jobs.ts';
 import type { Launcher } from '../../core/exec/launcher.ts';
-import type { Batches } from '../../core/files/batches/batches.ts';
+import type { BatchRunner } from '../../core/files/batches/batch-runner.ts';
 import type { Capture } from '../../core/screenshots/capture.ts';
 import type { ScreenshotFolder } from '../../core/screenshots/screenshot-folder.ts';
 import type { ScreenshotGrants } from '../../core/screenshots/screenshot-grants.ts';
@@ -16,7 +16,7 @@ export interface ShellServices {
   screenshotGrants: ScreenshotGrants;
   screenshots: ScreenshotFolder;
   access: Access;
-  batches: Batches;
+  batches: BatchRunner;
   scratchFolder: string;
   /** Undefined in a headless host. */
   capture: Capture | undefined;

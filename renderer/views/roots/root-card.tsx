@@ -16,6 +16,7 @@ import { useFeedback } from '../../components/feedback.tsx';
 import { Badge, Row } from '../../components/layout.tsx';
 import { Code, Visible } from '../../components/visible.tsx';
 import { useEditGrant } from './grant-dialog.tsx';
+import { RecordingRow } from './recording-row.tsx';
 
 /** A folder, and who may do what in it. */
 export function RootCard({ root }: { root: ListedRoot }): ReactNode {
@@ -97,6 +98,7 @@ export function RootCard({ root }: { root: ListedRoot }): ReactNode {
         </Action>
       </Row>
       {grants.map(grantRow)}
+      {!missing && <RecordingRow folder={folder} />}
     </div>
   );
 }

@@ -1,21 +1,11 @@
-import path from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { filteredRows } from '../../../main/core/files/batches/row-store.ts';
+import { inDatabase } from '../../support/database.ts';
 import { modeOf, readBytes, readText } from '../../support/files.ts';
 import { replace, undo } from '../../support/steps.ts';
 import { approvedProject, createWorld } from '../../support/world.ts';
 
 const hourMs = 3_600_000;
-
-function inDatabase(world, work) {
-  const sqlite = new Sqlite(path.join(world.state, 'deckhand.db'));
-  try {
-    return work(sqlite);
-  } finally {
-    sqlite.close();
-  }
-}
 
 test('keys and rows last a day, and undo data a week', async () => {
   const { world, agent, project } = await approvedProject({ a: 'x', b: 'x' });
@@ -23,7 +13,7 @@ test('keys and rows last a day, and undo data a week', async () => {
   const [dayOld, weekOld] = [await append(agent, 'a'), await append(agent, 'b')];
   await world.cli('stop');
   inDatabase(world, (sqlite) => {
-    const age = sqlite.prepare('UPDATE batches SET created_at = created_at - ? WHERE key = ?');
+    const age = sqlite.prepare('UPDATE entries SET created_at = created_at - ? WHERE key = ?');
     age.run(25 * hourMs, 'a');
     age.run(8 * 24 * hourMs, 'b');
   });

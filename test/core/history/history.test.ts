@@ -2,13 +2,12 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { readText, sha256, snapshot } from '../../support/files.ts';
-import { controlOf } from '../../support/setup.ts';
 import { read, replace, write } from '../../support/steps.ts';
 import { approvedProject, writeFiles } from '../../support/world.ts';
 
 async function start(files, level) {
   const { world, project, agent } = await approvedProject(files, level);
-  const control = controlOf(world);
+  const { control } = world;
   const change = async (...args) => (await agent.change(...args)).details_ref;
   const refs = async (query) => (await control('listHistory', query)).entries.map(({ ref }) => ref);
   return { world, project, agent, control, change, refs };
@@ -20,28 +19,27 @@ test('an entry says who did what, and its detail has the steps and a diff for ea
   const ref = await change(steps, { idempotency_key: 'k1' });
   await change(steps, { idempotency_key: 'k1' });
 
-  expect(await control('getBatch', { ref })).toMatchObject({
+  expect(await control('getEntry', { ref })).toMatchObject({
     client: 'test-agent',
     tool: 'ops_batch',
     root: project,
     key: 'k1',
     status: 'completed',
     replays: 1,
-    counts: { steps: 2, done: 2, changes: 3 },
+    counts: { steps: 2, done: 2, changes: 2 },
     paths: ['a.txt', 'new/b.txt', 'new'],
     canUndo: true,
     rows: [{ operation: 'replace_text' }, { operation: 'write_text' }],
-    changes: [
-      { path: 'a.txt', kind: 'changed' },
-      { path: 'new', kind: 'created', isFolder: true },
-      { path: 'new/b.txt', kind: 'created' },
-    ],
   });
-  expect(await control('getFileDiff', { ref, path: 'a.txt' })).toBe(
+  const { changes } = await control('listChanges', { ref, scope: 'entry' });
+  expect(changes).toMatchObject([
+    { path: 'a.txt', kind: 'changed' },
+    { path: 'new/b.txt', kind: 'created' },
+  ]);
+  expect(await control('getFileDiff', { path: 'a.txt', range: changes[0].range })).toBe(
     '--- a/a.txt\n+++ b/a.txt\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n',
   );
-  await expect(control('getFileDiff', { ref, path: 'other' })).rejects.toThrow('did not change');
-  await expect(control('getBatch', { ref: 'nope' })).rejects.toThrow('no batch "nope"');
+  await expect(control('getEntry', { ref: 'nope' })).rejects.toThrow('no entry "nope"');
 });
 
 test('search and filters', async () => {
@@ -60,11 +58,23 @@ test('search and filters', async () => {
   expect(await refs({ search: "' OR 1 --" })).toEqual([]);
   expect(await refs({ status: 'preflight_failed' })).toEqual([refused]);
 
-  const { ref: undoing } = await control('undoBatch', { ref: first });
+  const { ref: undoing } = await control('undo', { ref: first, scope: 'entry' });
   expect(await refs({ status: 'undone' })).toEqual([first]);
   expect(await refs({ status: 'completed' })).toEqual([undoing, second]);
-  await control('undoBatch', { ref: undoing });
+  await control('undo', { ref: undoing, scope: 'entry' });
   expect(await refs({ status: 'undone' })).toEqual([undoing]);
+});
+
+test('a search takes several words, a path as typed, and any alphabet', async () => {
+  const { world, change, refs } = await start({ 'src/config.ts': 'a', 'other.ts': '' });
+  const gemini = await world.connect({ name: 'gemini' });
+  const edit = (await gemini.change([replace('src/config.ts', 'a', 'b')])).details_ref;
+  const umlaut = await change([write('Über.md'.normalize('NFD'), '')]);
+  await change([read('src/config.ts'), write('new.ts', '')]);
+
+  for (const search of ['gemini config.ts', './src/config.ts', 'config.ts'])
+    expect(await refs({ search }), search).toEqual([edit]);
+  expect(await refs({ search: 'über' })).toEqual([umlaut]);
 });
 
 test('the person can undo after release and revoking, protected files included', async () => {
@@ -79,17 +89,17 @@ test('the person can undo after release and revoking, protected files included',
   await control('revokeGrants', { folder: project });
   await world.cli('stop');
 
-  const result = await control('undoBatch', { ref });
+  const result = await control('undo', { ref, scope: 'entry' });
   expect(result).toMatchObject({
     restored: ['.env', 'old'],
-    removed: ['.vscode/tasks.json', '.vscode'],
+    removed: ['.vscode/tasks.json'],
   });
   expect(snapshot(project)).toEqual(before);
   expect((await control('listHistory')).entries).toMatchObject([
     { client: 'You', tool: 'undo' },
     { status: 'undone', undoneBy: result.ref, isReleased: true, canUndo: false },
   ]);
-  await expect(control('undoBatch', { ref })).rejects.toThrow('undone already');
+  await expect(control('undo', { ref, scope: 'entry' })).rejects.toThrow('undone already');
 });
 
 test('a conflict undoes nothing, and names each file and who changed it', async () => {
@@ -100,24 +110,35 @@ test('a conflict undoes nothing, and names each file and who changed it', async 
   rmSync(path.join(project, 'c'));
   const before = snapshot(project);
 
-  expect(await control('undoBatch', { ref })).toEqual({
+  expect(await control('undo', { ref, scope: 'entry' })).toMatchObject({
     isUndone: false,
     conflicts: [
       { path: 'a', since: 'changed', by: { ref: later, client: 'test-agent' } },
       { path: 'b', since: 'changed', by: null },
-      { path: 'c', since: 'deleted', by: null },
     ],
+    others: 1,
   });
   const { exitCode, stdout } = await world.cli('undo', ref);
   expect([exitCode, snapshot(project)]).toEqual([1, before]);
-  expect(stdout).toContain(`a was changed by test-agent in the batch ${later}`);
+  expect(stdout).toContain(`a was changed by test-agent in ${later}`);
+  expect(stdout).toMatch(
+    /To be undone, by test-agent[^]*\+one[^]*Later, by another program[^]*\+by hand/,
+  );
+  expect(stdout).toContain('--skip-conflicts to undo the other 1 file');
+
+  await world.cli('undo', ref, '--skip-conflicts');
+  expect(Object.keys(snapshot(project))).toEqual(['.git', 'a', 'b']);
+  const forced = JSON.parse((await world.cli('undo', ref, '--force', '--json')).stdout);
+  expect(Object.keys(snapshot(project))).toEqual(['.git']);
+  await world.cli('undo', forced.ref);
+  expect(readText(project, 'b')).toBe('by hand');
 });
 
 test('`deckhand history` and `deckhand undo`, with control characters made visible', async () => {
   const { world, project, change } = await start({ a: '\told\r\n' });
   const ref = await change([replace('a', 'old', '\u001B[2Jnew')]);
   expect((await world.cli('history')).stdout).toMatch(
-    new RegExp(`${ref} +test-agent +completed +a`),
+    new RegExp(`${ref} +project +test-agent +completed +a`),
   );
   expect(JSON.parse((await world.cli('history', '--search', 'zzz', '--json')).stdout)).toEqual([]);
   expect((await world.cli('history', ref, '--diff')).stdout).toContain('-\told\n+\t\\u{1b}[2Jnew');

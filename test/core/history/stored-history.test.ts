@@ -1,9 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { fileEntry } from '../../../main/core/disk/entry.ts';
-import { walkSql } from '../../../main/core/history/find-batches.ts';
-import { entrySql } from '../../../main/core/history/history-entry.ts';
-import { History } from '../../../main/core/history/history.ts';
-import { lastChangeSql } from '../../../main/core/history/undo-by-person.ts';
+import { journal } from '../../../main/core/files/batches/journal.ts';
+import { entrySql } from '../../../main/core/history/describe-entry.ts';
+import { walkSql } from '../../../main/core/history/find-entries.ts';
+import { lastChangeSql } from '../../../main/core/timeline/change-store.ts';
+import { ContentWriter } from '../../../main/core/timeline/content-writer.ts';
 import { openServices, openStore } from '../../../main/host/wiring/services.ts';
 import { prepareStateFolder } from '../../../main/ipc/state-folder.ts';
 import { throwawayComputer } from '../../support/setup.ts';
@@ -12,7 +13,7 @@ import { writeFiles } from '../../support/world.ts';
 async function open(stateFolder = throwawayComputer().installation.stateFolder) {
   const services = await openServices(openStore(prepareStateFolder(stateFolder)));
   onTestFinished(() => services.close().finally(() => services.database.close()));
-  return { ...services, history: new History(services) };
+  return services;
 }
 
 test('with 100,000 entries, paging misses none and a search lets other work in', async () => {
@@ -20,13 +21,13 @@ test('with 100,000 entries, paging misses none and a search lets other work in',
   database
     .sql(
       `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000)
-     INSERT INTO batches (id, ref, created_at, status, is_changing, holds_key, facts)
-     SELECT i, 'ref' || i, ?, 'completed', 1, 0, '{"client":"c","root":"/r"}' FROM n`,
+     INSERT INTO entries (id, ref, kind, project, created_at, status, is_changing, position, facts)
+     SELECT i, 'ref' || i, 'batch', '/r', ?, 'completed', 1, 0, '{"client":"c","root":"/r"}' FROM n`,
     )
     .run(Date.now());
   database
     .sql(
-      `INSERT INTO changes SELECT id, 0, '/r/file-' || id || '.ts', 's1', 'write_text', '{}', '{}' FROM batches`,
+      `INSERT INTO changes SELECT id, id, '/r/file-' || id || '.ts', 's1', 'write_text', 0, '{}', '{}' FROM entries`,
     )
     .run();
 
@@ -49,21 +50,29 @@ test('with 100,000 entries, paging misses none and a search lets other work in',
   expect(writes).toBeGreaterThan(1);
 });
 
-const walkValues = { pattern: '%a%', sep: '/', status: null, before: 9 };
+const noFilter = {
+  folder: null,
+  kind: null,
+  status: null,
+  client: null,
+  file: null,
+  onlyFailures: 0,
+};
+const walkValues = { ...noFilter, word0: '%a%', sep: '/', before: 9 };
 
 test.each([
-  ['changes only', walkSql(false), [walkValues], 'batches_changing'],
-  ['reads too', walkSql(true), [walkValues], 'INTEGER PRIMARY KEY'],
-  ['the count of changes', entrySql.changeCount, [1], 'PRIMARY KEY (batch=?)'],
-  ['changed paths', entrySql.changedPaths, [1], 'PRIMARY KEY (batch=?)'],
+  ['changes only', walkSql(false, ['a']), [walkValues], 'entries_changing'],
+  ['reads too', walkSql(true, ['a']), [walkValues], 'INTEGER PRIMARY KEY'],
+  ['the count of changes', entrySql.changeCount, [{ id: 1 }], 'changes_by_entry'],
+  ['changed paths', entrySql.changedPaths, [1], 'changes_by_entry'],
   ['read paths', entrySql.rowPaths, [1], 'result_rows_filters'],
-  ['the last change of a file', lastChangeSql, ['/a', 1], 'changes_by_path'],
+  ['the last change of a file', lastChangeSql, ['/a'], 'changes_by_path'],
 ])('the query for %s uses an index', async (_, sql, values, index) => {
   const { database } = await open();
   const plan = database.sql(`EXPLAIN QUERY PLAN ${sql}`).all(...values);
   const text = plan.map(({ detail }) => detail).join('\n');
   expect(text).toContain(index);
-  expect(text).not.toMatch(/SCAN (batches|changes|result_rows)/);
+  expect(text).not.toMatch(/SCAN (entries|changes|result_rows)/);
 });
 
 test('a file that recovery had to leave comes first, and says what to check', async () => {
@@ -80,8 +89,15 @@ test('a file that recovery had to leave comes first, and says what to check', as
     operation: 'write_text',
   }));
   const facts = { root: home, demands: {}, steps: 2 };
-  const batch = { ref: 'abc', status: 'applying', isChanging: true, facts };
-  await dying.batches.journal.begin(batch, changes).durable;
+  const batch = {
+    ref: 'abc',
+    kind: 'batch',
+    project: home,
+    session: null,
+    isChanging: true,
+    facts,
+  };
+  await journal(dying, batch, changes, new ContentWriter(dying.timeline.content));
   await dying.close();
   dying.database.close();
   writeFiles(home, { a: 'new', b: 'by hand' });
@@ -95,7 +111,7 @@ test('a file that recovery had to leave comes first, and says what to check', as
       { path: 'a', state: 'rolled_back', advice: null },
     ],
   });
-  expect((await history.undo('abc')).conflicts).toEqual([
+  expect((await history.undo({ ref: 'abc', scope: 'entry' })).conflicts).toMatchObject([
     { path: 'b', since: 'changed', by: null },
   ]);
 });

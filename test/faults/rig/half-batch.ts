@@ -1,6 +1,5 @@
-import path from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { expect } from 'vitest';
+import { inDatabase } from '../../support/database.ts';
 import { readText, snapshot } from '../../support/files.ts';
 import { replace, write } from '../../support/steps.ts';
 import { writeFiles } from '../../support/world.ts';
@@ -9,13 +8,11 @@ import { startHost } from './probed-host.ts';
 import { range } from './run.ts';
 
 /** Whether the journal has a batch that was begun and not ended. Reading it mends nothing. */
-export function hasOpenBatch({ state }) {
-  const sqlite = new Sqlite(path.join(state, 'deckhand.db'), { readonly: true });
-  try {
-    return sqlite.prepare("SELECT 1 FROM batches WHERE status = 'applying'").get() !== undefined;
-  } finally {
-    sqlite.close();
-  }
+export function hasOpenBatch(world) {
+  const open = "SELECT 1 FROM entries WHERE status = 'applying'";
+  return (
+    inDatabase(world, (sqlite) => sqlite.prepare(open).get(), { readonly: true }) !== undefined
+  );
 }
 
 /** Leaves the project as a host does that is killed with some files new and some old. */

@@ -186,7 +186,10 @@ test('a key is for one set of steps in one root, and outlives its rows and its c
     agent.change([write('a', content)], { idempotency_key: 'k', ...extra });
   const first = await send('1');
   expect((await send('2')).code).toBe('key_conflict');
-  expect((await send('1', { root: 'sub' })).code).toBe('key_conflict');
+  expect(await send('2', { root: 'sub' })).toMatchObject({
+    status: 'completed',
+    deduplicated: false,
+  });
 
   await agent.call('ops_result', { details_ref: first.details_ref, action: 'release' });
   const released = await send('1');
@@ -207,7 +210,7 @@ test('an undo is refused whole if one of its files has changed since', async () 
   writeFileSync(path.join(project, 'b'), 'by hand');
   const refused = await agent.change([undo(receipt)]);
   expect(refused).toMatchObject({ status: 'preflight_failed', code: 'undo_conflict' });
-  expect(refused.error).toMatch(/since: b\.$/);
+  expect(refused.error).toMatch(/conflict with it in: b\.$/);
   expect(readText(project, 'a')).toBe('new');
 });
 

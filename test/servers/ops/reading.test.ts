@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import { execaSync } from 'execa';
 import * as fc from 'fast-check';
@@ -144,16 +144,20 @@ test('full stores evict the oldest, and go on working when all is released', asy
   await world.approve(world.project);
   const agent = await world.connect();
   const fill = (name) =>
-    agent.change([write(name, 'x'.repeat(20_000)), read(name, { max_chars: 20_000 })]);
+    agent.change([
+      write(name, randomBytes(15_000).toString('base64')),
+      read(name, { max_chars: 20_000 }),
+    ]);
   const receipts = [];
   for (let index = 0; index < 8; index += 1) receipts.push(await fill(`f${index}`));
   const page = ({ details_ref: ref }, action) =>
     agent.call('ops_result', { details_ref: ref, action });
 
-  await expect.poll(() => readdirSync(path.join(world.state, 'undo'))).toHaveLength(2);
-  expect((await page(receipts[0])).code).toBe('released');
+  await expect.poll(async () => (await page(receipts[0])).code).toBe('released');
   expect((await page(receipts[7])).total).toBe(2);
-  expect((await agent.change([undo(receipts[0])])).code).toBe('expired');
+  await expect
+    .poll(async () => (await agent.change([undo(receipts[0])], { dry_run: true })).code)
+    .toBe('expired');
   for (const receipt of receipts) expect((await page(receipt, 'release')).released).toBe(true);
   expect((await agent.change([undo(receipts[7])])).status).toBe('completed');
   expect((await page(await fill('again'))).total).toBe(2);

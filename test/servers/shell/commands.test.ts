@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
 import { readText } from '../../support/files.ts';
-import { commandProject, controlOf, hidingChildren, uniqueSleep } from '../../support/processes.ts';
+import { commandProject, hidingChildren, uniqueSleep } from '../../support/processes.ts';
 import { approvedProject, createWorld, writeFiles } from '../../support/world.ts';
 
 const peakMebibytes = (pid) =>
@@ -188,16 +188,16 @@ test('the history has each command and job, and can be searched and paged', asyn
   const { run, agent, world, project } = await commandProject();
   await run('echo 100%; exit 2');
   await agent.call('job_start', { command: 'exit 5', wait_ms: 30_000 });
-  const control = await controlOf(world);
+  const list = async (query) => (await world.control('listHistory', query)).entries;
   await expect
-    .poll(() => control('listCommands', { limit: 9 }))
+    .poll(() => list())
     .toMatchObject([
       { tool: 'job_start', exitCode: 5, jobId: expect.any(String) },
-      { tool: 'shell_run', exitCode: 2, client: 'test-agent', cwd: project },
+      { tool: 'shell_run', exitCode: 2, client: 'test-agent', root: project },
     ]);
-  const [newest, oldest] = await control('listCommands', { limit: 9 });
-  expect(await control('listCommands', { limit: 9, before: newest.id })).toEqual([oldest]);
-  expect(await control('listCommands', { limit: 9, query: '%' })).toEqual([oldest]);
+  const [newest, oldest] = await list();
+  expect(await list({ before: newest.id })).toEqual([oldest]);
+  expect(await list({ search: '%' })).toEqual([oldest]);
 });
 
 test('all 18 tools are listed in 2,500 tokens', async () => {

@@ -44,6 +44,11 @@ export class CapturedStream {
     this.#spilled?.log.close();
   }
 
+  tail(maxBytes: number): string {
+    const bytes = this.#spilled?.tail ?? Buffer.concat(this.#held);
+    return fromWholeCharacter(bytes.subarray(-maxBytes)).toString();
+  }
+
   whole(): string | undefined {
     return this.#spilled ? undefined : Buffer.concat(this.#held).toString();
   }

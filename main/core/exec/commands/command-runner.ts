@@ -1,21 +1,27 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { waitAtMost } from '../../../platform/async.ts';
-import { Failure } from '../../../platform/errors.ts';
+import { Failure, toFailure } from '../../../platform/errors.ts';
 import type { Access } from '../../access/access.ts';
 import type { Caller } from '../../access/caller.ts';
 import type { HostEvents } from '../../access/events.ts';
 import type { Pause } from '../../access/pause.ts';
+import type {
+  ChangeSummary,
+  CommandEnd,
+  CommandRecorder,
+} from '../../recording/command-recorder.ts';
 import type { Launcher, LaunchRequest } from '../launcher.ts';
 import { hasGroupMembers } from '../process/kill-trees.ts';
 import type { ProcessTree } from '../process/process-tree.ts';
 import { readOutput } from '../process/read-output.ts';
+import type { Exit } from '../process/start-program.ts';
 import { isStillAuthorized, type Authorization } from '../sandbox/bounds.ts';
 import { CapturedStream } from './captured-stream.ts';
-import type { CommandHistory } from './command-history.ts';
 import { OutputFiles } from './output-files.ts';
 
 /** After the exit, pipes that are still open this long belong to a background process. */
 const drainTimeoutMs = 25;
+const recordedOutputBytes = 2000;
 
 export interface CommandRequest extends Omit<LaunchRequest, 'streams'> {
   tool: 'shell_run' | 'run_python';
@@ -34,13 +40,14 @@ export interface CommandResult {
   isSandboxed: boolean;
   stdout: CapturedStream;
   stderr: CapturedStream;
+  changes: ChangeSummary;
 }
 
 interface RunnerDependencies {
   launcher: Launcher;
   access: Access;
   pause: Pause;
-  history: CommandHistory;
+  commands: CommandRecorder;
   events: HostEvents;
   scratchFolder: string;
 }
@@ -73,50 +80,58 @@ export class CommandRunner {
   }
 
   async run(request: CommandRequest, signal: AbortSignal): Promise<CommandResult> {
-    const { launcher, history } = this.#deps;
-    const { caller, tool, command, cwd, level, bounds, input } = request;
-    signal.throwIfAborted();
+    const { launcher, commands } = this.#deps;
+    const { caller, cwd, level, bounds, input } = request;
+    const recorded = await commands.begin(request, signal);
     const { trees, files } = this.#resourcesOf(caller);
     const stdout = new CapturedStream(() => files.name('stdout'));
     const stderr = new CapturedStream(() => files.name('stderr'));
-    const startedAt = Date.now();
+    const outputTail = (): string =>
+      [stdout, stderr].map((each) => each.tail(recordedOutputBytes)).join('');
     const began = performance.now();
-    const elapsedMs = (): number => Math.round(performance.now() - began);
+
     const stdin = input === undefined ? 'ignore' : 'pipe';
     const { child, tree, exited, drained } = await readOutput(
-      (...output) => launcher.launch({ ...request, streams: [stdin, ...output] }),
+      (...output) => {
+        signal.throwIfAborted();
+        return launcher.launch({ ...request, streams: [stdin, ...output] });
+      },
       [(bytes) => stdout.add(bytes), (bytes) => stderr.add(bytes)],
-    );
+    ).catch((error: unknown) => {
+      recorded.abandon();
+      throw error;
+    });
     trees.set(tree, { cwd, level, bounds });
     child.stdin?.end(input);
+    recorded.started(outputTail);
 
     let exitCode: number | undefined;
-    let isDrained: true | undefined;
+    let failure: Failure | undefined;
     try {
       this.#confirm(request);
-      exitCode = (await waitAtMost(exited, request.timeoutMs, signal))?.code;
+      exitCode = (await waitForExit(exited, request.timeoutMs, signal))?.code;
       this.#confirm(request);
-    } finally {
-      if (exitCode === undefined) await launcher.kill([tree]);
-      // On a busy host the timer can fire before the pipes are polled, so wait one more turn.
-      isDrained =
-        (await waitAtMost(drained, drainTimeoutMs)) ??
-        (await Promise.race([drained, nextTurn(undefined)]));
-      stdout.close();
-      stderr.close();
-      const facts = { startedAt, tool, client: caller.client, command, cwd, jobId: null };
-      history.add({ ...facts, exitCode: exitCode ?? -1, durationMs: elapsedMs() });
+    } catch (error) {
+      failure = toFailure(error);
     }
+    if (exitCode === undefined) await launcher.kill([tree]);
+    // On a busy host the timer can fire before the pipes are polled, so wait one more turn.
+    const isDrained =
+      (await waitAtMost(drained, drainTimeoutMs)) ??
+      (await Promise.race([drained, nextTurn(undefined)]));
+    stdout.close();
+    stderr.close();
+    const durationMs = Math.round(performance.now() - began);
+    const changes = await recorded.finish({
+      ...describeEnd(exitCode, failure, request.timeoutMs),
+      elapsedMs: durationMs,
+      output: outputTail(),
+    });
+    if (failure) throw failure;
+
     const hasBackground = exitCode !== undefined && (!isDrained || hasGroupMembers(tree));
     if (!hasBackground) launcher.forget(tree);
-    return {
-      exitCode,
-      durationMs: elapsedMs(),
-      hasBackground,
-      isSandboxed: !!bounds,
-      stdout,
-      stderr,
-    };
+    return { exitCode, durationMs, hasBackground, isSandboxed: !!bounds, stdout, stderr, changes };
   }
 
   isOutputOf(caller: Caller, filePath: string): boolean {
@@ -155,4 +170,31 @@ export class CommandRunner {
       void launcher.kill(revoked.map(([tree]) => tree));
     }
   }
+}
+
+/** After a laptop's sleep the timer fires before the exit is noticed, so the exit gets one more turn. */
+async function waitForExit(
+  exited: Promise<Exit>,
+  timeoutMs: number,
+  signal: AbortSignal,
+): Promise<Exit | undefined> {
+  return (
+    (await waitAtMost(exited, timeoutMs, signal)) ?? waitAtMost(exited, drainTimeoutMs, signal)
+  );
+}
+
+function describeEnd(
+  exitCode: number | undefined,
+  failure: Failure | undefined,
+  timeoutMs: number,
+): CommandEnd {
+  if (failure)
+    return {
+      status: 'killed',
+      exitCode: -1,
+      failure: { error: failure.message, code: failure.code },
+    };
+  if (exitCode !== undefined) return { status: exitCode === 0 ? 'completed' : 'failed', exitCode };
+  const error = `It ran past its time-out of ${timeoutMs / 1000} s, and was ended.`;
+  return { status: 'timed_out', exitCode: -1, failure: { error, code: 'timeout' } };
 }

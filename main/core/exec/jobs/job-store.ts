@@ -29,6 +29,10 @@ export class JobStore {
     return this.#select('WHERE id = ?', id)[0];
   }
 
+  delete(id: string): void {
+    this.#database.sql('DELETE FROM jobs WHERE id = ?').run(id);
+  }
+
   /** Returns the ids of those that were removed. */
   expire(before: number): string[] {
     const sql = 'DELETE FROM jobs WHERE ended_at < ? RETURNING id';

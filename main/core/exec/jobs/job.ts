@@ -10,6 +10,7 @@ import { jobFiles, publish, type JobExit, type JobFiles } from './job-files.ts';
 import { JobText } from './job-text.ts';
 import { receive, send, type StartedJob, type SupervisorCommand } from './protocol.ts';
 
+const tailBytes = 4000;
 const killTimeoutMs = 10_000;
 
 export interface JobRecord
@@ -75,6 +76,11 @@ export class Job {
 
   text(): JobText {
     return new JobText(this.files.combined, this.record.pty ? this.files.screen : undefined);
+  }
+
+  outputTail(): string {
+    const text = this.text();
+    return text.read(text.end - tailBytes, text.end).text;
   }
 
   /** Resolves once it is known whether the job still runs. */

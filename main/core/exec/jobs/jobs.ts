@@ -2,10 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { Failure } from '../../../platform/errors.ts';
+import { isInside } from '../../../platform/paths.ts';
+import { clipAround } from '../../../platform/strings.ts';
 import type { Access } from '../../access/access.ts';
 import type { Caller } from '../../access/caller.ts';
 import type { HostEvents } from '../../access/events.ts';
-import type { CommandHistory } from '../commands/command-history.ts';
+import type { CommandRecorder } from '../../recording/command-recorder.ts';
+import type { Recorder } from '../../recording/recorder.ts';
 import type { Launcher, LaunchRequest } from '../launcher.ts';
 import { killTrees } from '../process/kill-trees.ts';
 import { isStillAuthorized } from '../sandbox/bounds.ts';
@@ -20,7 +23,8 @@ interface JobsDependencies {
   store: JobStore;
   launcher: Launcher;
   access: Access;
-  history: CommandHistory;
+  commands: CommandRecorder;
+  recorder: Recorder;
   events: HostEvents;
 }
 
@@ -48,9 +52,11 @@ export class Jobs {
     this.#killRevoked();
   }
 
-  async start(request: LaunchRequest, label: JobLabel): Promise<Job> {
+  async start(request: LaunchRequest, label: JobLabel, signal: AbortSignal): Promise<Job> {
     const { launcher, supervisorScript, store } = this.#deps;
     const { caller, level, bounds, cwd } = request;
+    await this.#deps.commands.prepare(caller, signal);
+    signal.throwIfAborted();
     const mark = randomUUID();
     const id = mark.slice(0, 8);
     const folder = this.#folderOf(id);
@@ -70,7 +76,8 @@ export class Jobs {
         throw error;
       });
     if (release) this.#releaseAfter([job], release);
-    this.#announce(job);
+    this.#deps.commands.jobStarted({ caller, tool: 'job_start', command: label.command, cwd }, id);
+    this.#deps.events.emit('jobs');
     await job.attach();
     this.#killRevoked();
     return job;
@@ -112,6 +119,16 @@ export class Jobs {
     for (const id of ids) await this.#remove(id);
   }
 
+  /** Removes the finished jobs in a folder, with their logs. */
+  async forget(folder: string): Promise<void> {
+    for (const { id, cwd, ending } of this.#deps.store.all()) {
+      if (!ending || !isInside(folder, cwd)) continue;
+      this.#deps.store.delete(id);
+      await this.#remove(id);
+    }
+    this.#deps.events.emit('jobs');
+  }
+
   async close(): Promise<void> {
     await this.#revoking;
     await Promise.all(this.#releasing);
@@ -122,6 +139,16 @@ export class Jobs {
   #follow(record: JobRecord): Job {
     const job = this.#jobOf(record);
     this.#running.set(record.id, job);
+    const { recorder } = this.#deps;
+    const named = {
+      caller: record.starter,
+      cwd: record.cwd,
+      name: clipAround(record.name || record.command, 0, 60),
+    };
+    recorder.jobs.add(named);
+    recorder.openSoon();
+    // What it wrote last is recorded while it is still named.
+    void job.ended.then(() => recorder.flushQuiet()).then(() => recorder.jobs.delete(named));
     // Deferred so that waiters are answered first. Until then the exit marker holds the outcome.
     void job.ended.then(() => setImmediate(() => this.#retire(job)));
     return job;
@@ -151,14 +178,21 @@ export class Jobs {
     } catch (error) {
       console.error('Cannot store the end of a job:', error);
     }
-    this.#announce(job);
+    this.#recordEnd(job);
   }
 
-  #announce({ summary }: Job): void {
-    const { id: jobId, startedAt, endedAt, client, command, cwd, exitCode } = summary;
-    const durationMs = endedAt && endedAt - startedAt;
-    const tool = 'job_start';
-    this.#deps.history.add({ startedAt, tool, client, command, cwd, jobId, exitCode, durationMs });
+  #recordEnd({ summary }: Job): void {
+    const { id, startedAt, endedAt, exitCode, killedBy } = summary;
+    const failure = killedBy
+      ? { error: `It was killed by ${killedBy}.`, code: 'killed' }
+      : undefined;
+    const status = killedBy ? 'killed' : exitCode === 0 ? 'completed' : 'failed';
+    this.#deps.commands.jobEnded(id, {
+      status,
+      exitCode,
+      elapsedMs: endedAt && endedAt - startedAt,
+      failure,
+    });
     this.#deps.events.emit('jobs');
   }
 

@@ -11,7 +11,7 @@ export async function startSupervisor<Kept>(
   spec: JobSpec,
   keep: (started: StartedJob) => Kept,
 ): Promise<Kept> {
-  const child = await startOwnScript(script, {
+  const child = startOwnScript(script, {
     engineFlags: ['--max-semi-space-size=1'],
     cwd: spec.folder,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

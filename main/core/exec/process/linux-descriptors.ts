@@ -1,4 +1,5 @@
 import { Failure } from '../../../platform/errors.ts';
+import { libc } from '../../../platform/libc.ts';
 
 /** O_CLOEXEC, close_range's number and CLOSE_RANGE_CLOEXEC, the same on x64 and arm64. */
 const closeOnExec = 0o2000000;
@@ -7,21 +8,12 @@ const markOnly = 4;
 
 export type Pipe = [read: number, write: number];
 
-let libc: Promise<Record<'pipe2' | 'syscall', (...args: unknown[]) => unknown>> | undefined;
+const pipe2 = libc('int pipe2(void *ends, int flags)');
+const syscall = libc('long syscall(long number, long first, long last, long flags)');
 
-function loadLibc(): NonNullable<typeof libc> {
-  return (libc ??= import('koffi').then(({ default: koffi }) => {
-    const own = koffi.load(null);
-    return {
-      pipe2: own.func('int pipe2(void *ends, int flags)'),
-      syscall: own.func('long syscall(long number, long first, long last, long flags)'),
-    };
-  }));
-}
-
-export async function openPipe(): Promise<Pipe> {
+export function openPipe(): Pipe {
   const ends = new Int32Array(2);
-  if ((await loadLibc()).pipe2(ends, closeOnExec) === 0) return [...ends] as Pipe;
+  if (pipe2(ends, closeOnExec) === 0) return [...ends] as Pipe;
   throw new Failure('failed', 'Cannot start the command: too many files are open.');
 }
 
@@ -29,7 +21,7 @@ export async function openPipe(): Promise<Pipe> {
  * On Linux, Chromium opens its files and sockets so that any child would inherit them. This keeps
  * them from the next program that is started, on a kernel from 5.11 on.
  */
-export async function markDescriptorsCloseOnExec(): Promise<void> {
+export function markDescriptorsCloseOnExec(): void {
   if (process.platform !== 'linux' || !process.versions['electron']) return;
-  (await loadLibc()).syscall(closeRange, 3, 2 ** 31 - 1, markOnly);
+  syscall(closeRange, 3, 2 ** 31 - 1, markOnly);
 }

@@ -22,7 +22,7 @@ export async function readLoginEnvironment(
   const script = `/bin/echo ${mark}; /usr/bin/env -0; /bin/echo ${mark}`;
   // The C shells take -l only as their sole flag.
   const flags = /^t?csh$/.test(path.basename(shell)) ? ['-i', '-c'] : ['-i', '-l', '-c'];
-  await markDescriptorsCloseOnExec();
+  markDescriptorsCloseOnExec();
   const startedAt = Date.now();
   const child = spawn(shell, [...flags, script], {
     cwd: '/',

@@ -33,8 +33,8 @@ export async function readOutput<Program extends Started>(
   const buffer = (sharedBuffer ??= Buffer.allocUnsafe(readBytes));
   const writeEnds: number[] = [];
   const readers: Socket[] = [];
-  const connect = async (sink: Sink): Promise<number> => {
-    const [fd, writeEnd] = await openPipe();
+  const connect = (sink: Sink): number => {
+    const [fd, writeEnd] = openPipe();
     const callback = (size: number): true => {
       sink(buffer.subarray(0, size));
       return true;
@@ -44,7 +44,7 @@ export async function readOutput<Program extends Started>(
     return writeEnd;
   };
   try {
-    const started = await start(await connect(onStdout), await connect(onStderr));
+    const started = await start(connect(onStdout), connect(onStderr));
     return { ...started, drained: allClosed(readers) };
   } finally {
     for (const writeEnd of writeEnds) closeSync(writeEnd);

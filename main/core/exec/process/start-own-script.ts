@@ -3,12 +3,12 @@ import { launchScript } from '../../../platform/app-image.ts';
 import { markDescriptorsCloseOnExec } from './linux-descriptors.ts';
 
 /** Runs one of Deckhand's own entries on this runtime, with none of this process's files or secrets. */
-export async function startOwnScript(
+export function startOwnScript(
   script: string,
   { engineFlags = [], ...options }: SpawnOptions & { engineFlags?: string[] },
   scriptArgs: string[] = [],
-): Promise<ChildProcess> {
-  await markDescriptorsCloseOnExec();
+): ChildProcess {
+  markDescriptorsCloseOnExec();
   const { program, args } = launchScript(script);
   // An AppImage needs PATH to mount itself.
   const { PATH, SystemRoot } = process.env;

@@ -48,7 +48,7 @@ export async function startProgram(
   // Windows cannot run a .cmd file but through `cmd`, whose quoting rules are its own.
   const needsCmd = isWindows && !/\.(exe|com)$/i.test(program);
   const start = needsCmd ? (await import('cross-spawn')).spawn : spawn;
-  await markDescriptorsCloseOnExec();
+  markDescriptorsCloseOnExec();
   const startedAt = Date.now();
   try {
     const child = start(program, args, {

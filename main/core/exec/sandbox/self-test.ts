@@ -59,7 +59,7 @@ export async function proveConfinement(wrap: Wrap): Promise<void> {
 }
 
 async function run({ program, args, cwd, environment: env }: Program): Promise<string> {
-  await markDescriptorsCloseOnExec();
+  markDescriptorsCloseOnExec();
   return new Promise((resolve, reject) => {
     const options = { cwd, env, timeout: timeoutMs, killSignal: 'SIGKILL' } as const;
     execFile(program, args, options, (error, stdout, stderr) => {

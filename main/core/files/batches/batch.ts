@@ -1,5 +1,6 @@
 import { Failure } from '../../../platform/errors.ts';
-import type { RequiredLevels } from '../../access/path-guard.ts';
+import { dayMs } from '../../../platform/units.ts';
+import type { Entry, EntryFacts, StoredEntry } from '../../timeline/entry.ts';
 import type { Draft } from './draft.ts';
 
 export const rowStates = [
@@ -37,8 +38,8 @@ export interface StepResult {
   /** A search reached its limit. */
   isTruncated?: boolean;
   skipped?: string[];
-  /** The batch that this step takes back. */
-  undoes?: string;
+  /** For a step that takes entries back. */
+  facts?: Pick<EntryFacts, 'undone' | 'subject'>;
 }
 
 export interface Step {
@@ -52,16 +53,9 @@ export interface Step {
   run(context: StepContext): Promise<StepResult>;
 }
 
-/** `applying` is in the journal alone: a caller never sees it. */
-export type BatchStatus =
-  'applying' | 'completed' | 'partial_failure' | 'preflight_failed' | 'rolled_back' | 'interrupted';
+export const keyLifeMs = dayMs;
 
-/** A batch's metadata, stored as JSON. */
-export interface BatchFacts {
-  tool: string;
-  client: string;
-  root: string;
-  demands: RequiredLevels;
+export interface BatchFacts extends EntryFacts {
   /** Tells a resent request from another one under the same key. */
   fingerprint?: string | undefined;
   steps: number;
@@ -72,22 +66,18 @@ export interface BatchFacts {
   elapsedMs: number;
   truncated: string[];
   skipped: string[];
-  failure?: { error: string; code: string } | undefined;
 }
 
-export interface Batch {
-  ref: string;
-  status: BatchStatus;
-  isChanging: boolean;
-  key: string | undefined;
-  facts: BatchFacts;
-}
+export type Batch = Entry<BatchFacts>;
+export type StoredBatch = StoredEntry<BatchFacts>;
 
 export interface BatchOutcome {
   batch: Batch;
   rows: Row[];
   /** Set when the key was used before: what has become of that batch. */
   replay?: 'same' | 'in_progress' | 'undone' | 'released';
+  /** For a replay: the paths that are no longer as the batch left them. */
+  changedSince?: string[];
 }
 
 /** Why the call as a whole failed, if it did. A read-only batch fails only when every step does. */

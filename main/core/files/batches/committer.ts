@@ -1,17 +1,23 @@
 import { toFailure } from '../../../platform/errors.ts';
-import { applyChanges, type ApplyFailure } from '../../disk/apply-changes.ts';
-import type { Change, EntryVersion } from '../../disk/entry.ts';
-import type { BatchStore } from './batch-store.ts';
+import { applyChanges } from '../../disk/apply-changes.ts';
+import type { Change } from '../../disk/entry.ts';
+import { folderIdentity } from '../../disk/stamp.ts';
+import { noteWritten } from '../../recording/note-written.ts';
+import type { Recorder } from '../../recording/recorder.ts';
+import type { Database } from '../../store/database.ts';
+import type { ContentWriter } from '../../timeline/content-writer.ts';
+import type { Timeline } from '../../timeline/timeline.ts';
 import type { Batch, BatchOutcome } from './batch.ts';
-import type { Journal } from './journal.ts';
+import { journal } from './journal.ts';
 import { rollBack } from './roll-back.ts';
 import type { RowStore } from './row-store.ts';
 import { isRootUnavailable, rootUnavailable } from './unavailable-root.ts';
 
 interface CommitterDependencies {
-  batches: BatchStore;
+  database: Database;
+  timeline: Timeline;
+  recorder: Recorder;
   rows: RowStore;
-  journal: Journal;
 }
 
 type JournalledBatch = Batch & { id: number };
@@ -28,39 +34,46 @@ export class Committer {
     this.#deps = deps;
   }
 
-  async commit(outcome: BatchOutcome, changes: Change[], undoes: string[]): Promise<BatchOutcome> {
-    const { batches, rows, journal } = this.#deps;
+  async commit(
+    outcome: BatchOutcome,
+    changes: Change[],
+    writer: ContentWriter,
+  ): Promise<BatchOutcome> {
+    const { timeline, rows } = this.#deps;
     const { batch } = outcome;
+    const { content, entries } = timeline;
     const startedAt = performance.now();
     await this.recordPendingRollbacks();
-    const { id, durable } = journal.begin({ ...batch, status: 'applying' }, changes);
+    const id = await journal(this.#deps, batch, changes, writer).catch(async (error: unknown) => {
+      // Some of a large batch's rows may have been stored.
+      const partial = entries.byRef(batch.ref);
+      if (partial)
+        await this.#finishRollback({ ...batch, id: partial.id }, [], nothingApplied(batch));
+      throw error;
+    });
 
-    let failed: ApplyFailure | undefined;
-    let touched = new Set<string>();
+    let failed = await applyChanges(changes, { tag: batch.ref, content });
     try {
-      await durable;
-      failed = await applyChanges(changes, batch.ref);
       if (!failed) {
-        touched = new Set(changes.map((change) => change.path));
+        await noteWritten(
+          this.#deps,
+          changes.map(({ path, after }) => ({ path, version: after })),
+        );
+        batch.facts.projectIdentity = folderIdentity(batch.project);
         batch.facts.elapsedMs += Math.round(performance.now() - startedAt);
         await rows.save(id, outcome.rows, () => {
-          batches.settle(batch);
-          for (const ref of undoes) batches.markUndone(ref, batch.ref);
+          entries.update(batch);
+          entries.markUndone(batch);
         });
         return outcome;
       }
     } catch (error) {
+      const touched = new Set(changes.map((change) => change.path));
       failed = { failure: toFailure(error, "Deckhand's journal"), failedPath: undefined, touched };
     }
 
     const failure = { error: failed.failure.message, code: failed.failure.code };
-    const undone = await rollBack({
-      ...failed,
-      batch,
-      changes,
-      failure,
-      load: (entry) => entry,
-    });
+    const undone = await rollBack({ ...failed, batch, changes, failure, content });
     if (await this.#finishRollback({ ...batch, id }, changes, undone)) return undone;
     throw rootUnavailable(batch);
   }
@@ -96,24 +109,28 @@ export class Committer {
   }
 
   async #recoverAll(): Promise<void> {
-    const { journal } = this.#deps;
+    const { timeline, recorder } = this.#deps;
+    const failure = {
+      error: 'Deckhand was cut off while it applied this batch.',
+      code: 'host_ended',
+    };
     for (const batch of this.#uncommitted) {
-      const changes = journal.changesOf(batch.id);
+      const changes = await timeline.changes.ofEntry(batch.id);
       if (isRootUnavailable(batch.facts.root, changes)) continue;
-      const outcome = await rollBack({
-        batch,
-        changes,
-        failure: { error: 'Deckhand was cut off while it applied this batch.', code: 'host_ended' },
-        load: (version) => journal.load(batch.ref, version),
-      });
-      await this.#finishRollback(batch, changes, outcome);
+      await recorder.holding(
+        changes.map((change) => change.path),
+        async () => {
+          const outcome = await rollBack({ batch, changes, failure, content: timeline.content });
+          await this.#finishRollback(batch, changes, outcome);
+        },
+      );
     }
   }
 
   /** False if the root is unavailable, so that the rollback must be repeated later. */
   async #finishRollback(
     batch: JournalledBatch,
-    changes: Change<EntryVersion>[],
+    changes: Change[],
     outcome: BatchOutcome,
   ): Promise<boolean> {
     if (isRootUnavailable(batch.facts.root, changes)) {
@@ -126,10 +143,24 @@ export class Committer {
   }
 
   async #settle(id: number, { batch, rows: settledRows }: BatchOutcome): Promise<void> {
-    const { batches, rows, journal } = this.#deps;
-    // The files are back, so the undo data can go first, which frees room on a full disk.
-    if (batch.status === 'rolled_back') journal.dropUndoData(batch.ref);
+    const { database, timeline, rows } = this.#deps;
+    // The snapshot may have the new versions already. Files that could not be put back are
+    // recorded by the next pass.
+    const changes = await timeline.changes.ofEntry(id);
+    await noteWritten(
+      this.#deps,
+      changes.map(({ path, before }) => ({ path, version: before })),
+      true,
+    );
     rows.release(id);
-    await rows.save(id, settledRows, () => batches.settle(batch));
+    await rows.save(id, settledRows, () => {
+      timeline.entries.update(batch);
+      if (batch.status === 'rolled_back')
+        database.sql('UPDATE entries SET content_bytes = NULL WHERE id = ?').run(id);
+    });
   }
+}
+
+function nothingApplied(batch: Batch): BatchOutcome {
+  return { batch: { ...batch, status: 'rolled_back' }, rows: [] };
 }

@@ -1,47 +1,59 @@
 import { accessSync, constants, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { Failure } from '../../../platform/errors.ts';
+import { assertSizeWithin, Failure } from '../../../platform/errors.ts';
+import { childPath } from '../../../platform/paths.ts';
 import { mebibyte } from '../../../platform/units.ts';
 import type { PathGuard } from '../../access/path-guard.ts';
 import {
-  assertSizeWithin,
+  absent,
   isSameVersion,
-  readEntry,
-  statOf,
   type Change,
   type DiskEntry,
   type FileEntry,
+  type FileVersion,
 } from '../../disk/entry.ts';
-import { notAFile, readChunks, slices, type Chunks } from '../../disk/read-file.ts';
+import { loadedFile, readEntry } from '../../disk/read-entry.ts';
+import { readChunks, slices, type Chunks } from '../../disk/read-file.ts';
+import { statOf } from '../../disk/stat.ts';
+import type { ContentStore } from '../../timeline/content-store.ts';
+import { ContentWriter } from '../../timeline/content-writer.ts';
 
 const maxHeldBytes = 256 * mebibyte;
+const maxUnstoredBytes = 64 * mebibyte;
 
 /** The disk as a batch would leave it. Steps read and change this; nothing is written. */
-export class Draft {
+export class Draft implements Disposable {
   readonly guard: PathGuard;
+  readonly writer: ContentWriter;
   /** The running step, which changes are attributed to. */
   step = { id: '', operation: '' };
   copiedBytes = 0;
   readonly #changes = new Map<string, Change>();
   readonly #originals = new Map<string, DiskEntry>();
   readonly #draftedIn = new Map<string, Set<string>>();
+  readonly #content: ContentStore;
+  readonly #realFolders = new Map<string, boolean>();
   #heldBytes = 0;
 
-  constructor(guard: PathGuard) {
+  constructor(guard: PathGuard, content: ContentStore) {
     this.guard = guard;
+    this.#content = content;
+    this.writer = new ContentWriter(content);
+  }
+
+  [Symbol.dispose](): void {
+    this.writer[Symbol.dispose]();
   }
 
   /** What differs from the disk, without changes that a later step reverted. */
   get changes(): Change[] {
-    return [...this.#changes.values()].filter(
-      ({ before, after }) => !isSameVersion(before, after) || modeOf(before) !== modeOf(after),
-    );
+    return [...this.#changes.values()].filter(({ before, after }) => !isSameVersion(before, after));
   }
 
-  kindOf(filePath: string): DiskEntry['kind'] {
+  kindOf(filePath: string): 'absent' | 'folder' | 'file' {
     this.guard.check(filePath, 'look');
     const drafted = this.#changes.get(filePath)?.after.kind;
-    if (drafted) return drafted;
+    if (drafted) return drafted === 'absent' || drafted === 'folder' ? drafted : 'file';
     const stats = statOf(filePath);
     if (!stats) return 'absent';
     return stats.isDirectory() ? 'folder' : 'file';
@@ -70,9 +82,14 @@ export class Draft {
   }
 
   /** What is at a path that the step means to change. */
-  async entryToChange(filePath: string): Promise<DiskEntry> {
+  async entryToChange(
+    filePath: string,
+  ): Promise<FileEntry | Extract<DiskEntry, { kind: 'absent' | 'folder' }>> {
     this.guard.check(filePath, this.kindOf(filePath) === 'file' ? 'change' : 'create');
-    return this.entry(filePath);
+    const entry = await this.entry(filePath);
+    return entry.kind === 'absent' || entry.kind === 'folder'
+      ? entry
+      : this.#asFile(filePath, entry);
   }
 
   async fileToChange(filePath: string): Promise<FileEntry> {
@@ -89,12 +106,38 @@ export class Draft {
     return this.#changes.get(filePath)?.after ?? this.#original(filePath);
   }
 
-  isEmpty(folder: string): boolean {
-    const names = statOf(folder)?.isDirectory() ? readdirSync(folder) : [];
-    const drafted = this.#draftedIn.get(folder) ?? [];
-    return [...names.map((name) => path.join(folder, name)), ...drafted].every(
-      (filePath) => this.#changes.get(filePath)?.after.kind === 'absent',
-    );
+  /**
+   * Like `entry`, for any number of paths: a file's bytes go to the content store instead of
+   * staying in memory. What lies behind a symlink counts as absent.
+   */
+  async lightEntry(filePath: string): Promise<DiskEntry> {
+    const known = this.#changes.get(filePath)?.after ?? this.#originals.get(filePath);
+    if (known) return known;
+    let entry = this.#isRealFolder(path.dirname(filePath)) ? await readEntry(filePath) : absent;
+    if (entry.kind === 'file' && entry.bytes) {
+      const isStored = this.writer.has(entry.sha256) && this.#content.has(entry.sha256);
+      if (!isStored && this.#heldBytes + entry.size <= maxUnstoredBytes) this.#hold(entry.size);
+      else {
+        await this.writer.add(entry.sha256, entry.bytes);
+        entry = { ...entry, bytes: undefined };
+      }
+    }
+    this.#originals.set(filePath, entry);
+    return entry;
+  }
+
+  bytesOf(file: FileVersion): Buffer {
+    return file.bytes ?? this.#content.read(file.sha256);
+  }
+
+  /** The paths in a folder. */
+  list(folder: string): string[] {
+    const names = this.#isRealFolder(folder) ? readdirSync(folder) : [];
+    const all = new Set([
+      ...names.map((name) => childPath(folder, name)),
+      ...(this.#draftedIn.get(folder) ?? []),
+    ]);
+    return [...all].filter((filePath) => this.#changes.get(filePath)?.after.kind !== 'absent');
   }
 
   /** Sets what is at a path, and makes the folders above it. */
@@ -103,6 +146,12 @@ export class Draft {
     const before = await this.#original(filePath);
     if (after.kind !== 'absent') await this.makeFolder(path.dirname(filePath));
     if (before.kind === 'file' && after.kind === 'file') this.#assertWritable(filePath, before);
+    this.set(filePath, after);
+  }
+
+  /** Unchecked, and only for a path that has been read. */
+  set(filePath: string, after: DiskEntry): void {
+    const before = this.#originals.get(filePath) ?? absent;
     this.#hold(sizeOf(after) - sizeOf(this.#changes.get(filePath)?.after));
     const { id: stepId, operation } = this.step;
     this.#changes.set(filePath, { path: filePath, before, after, stepId, operation });
@@ -138,13 +187,25 @@ export class Draft {
     this.#heldBytes += bytes;
   }
 
+  #isRealFolder(folder: string): boolean {
+    let isReal = this.#realFolders.get(folder);
+    const parent = path.dirname(folder);
+    isReal ??=
+      parent === folder || (this.#isRealFolder(parent) && statOf(folder)?.isDirectory() === true);
+    this.#realFolders.set(folder, isReal);
+    return isReal;
+  }
+
   #asFile(filePath: string, entry: DiskEntry): FileEntry {
-    if (entry.kind === 'file') return entry;
-    throw entry.kind === 'folder' ? notAFile(filePath, true) : notFound(this.guard, filePath);
+    if (entry.kind === 'absent') throw notFound(this.guard, filePath);
+    return loadedFile(
+      filePath,
+      entry.kind === 'file' ? { ...entry, bytes: this.bytesOf(entry) } : entry,
+    );
   }
 
   /** A rename would replace a read-only file without complaint, against its owner's wish. */
-  #assertWritable(filePath: string, { mode = 0o666 }: FileEntry): void {
+  #assertWritable(filePath: string, { mode = 0o666 }: FileVersion): void {
     if ((mode & 0o222) === 0)
       throw new Failure('read_only', `${this.guard.display(filePath)} is read-only.`);
     accessSync(filePath, constants.W_OK);
@@ -159,9 +220,5 @@ export function notFound(guard: PathGuard, filePath: string): Failure {
 }
 
 function sizeOf(entry: DiskEntry | undefined): number {
-  return entry?.kind === 'file' ? entry.bytes.length : 0;
-}
-
-function modeOf(entry: DiskEntry): number | undefined {
-  return entry.kind === 'file' ? entry.mode : undefined;
+  return entry?.kind === 'file' ? (entry.bytes?.length ?? 0) : 0;
 }

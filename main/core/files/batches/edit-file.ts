@@ -1,12 +1,6 @@
-import { Failure } from '../../../platform/errors.ts';
+import { assertSizeWithin, Failure } from '../../../platform/errors.ts';
 import { countNewlines } from '../../../platform/strings.ts';
-import {
-  assertSizeWithin,
-  fileEntry,
-  maxChangeBytes,
-  type DiskEntry,
-  type FileEntry,
-} from '../../disk/entry.ts';
+import { fileEntry, maxChangeBytes, type DiskEntry, type FileEntry } from '../../disk/entry.ts';
 import { notAFile } from '../../disk/read-file.ts';
 import { codecFor } from '../../text/codec.ts';
 import { openForEdit } from '../../text/editable-text.ts';

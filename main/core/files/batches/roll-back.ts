@@ -1,112 +1,116 @@
-import { readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { isMissing, toFailure } from '../../../platform/errors.ts';
+import { TimeSlice } from '../../../platform/async.ts';
+import { errorCode, isMissing, toFailure } from '../../../platform/errors.ts';
 import { displayPath } from '../../../platform/paths.ts';
-import { applyChanges, removeTempFiles } from '../../disk/apply-changes.ts';
 import {
+  applyChanges,
+  removeTempFiles,
+  type ApplyFailure,
+  type ContentSource,
+} from '../../disk/apply-changes.ts';
+import {
+  absent,
+  isSameContent,
   isSameVersion,
-  readEntry,
-  statOf,
   type Change,
   type DiskEntry,
-  type EntryVersion,
 } from '../../disk/entry.ts';
 import { FolderHandles } from '../../disk/folder-handles.ts';
+import { readEntry } from '../../disk/read-entry.ts';
+import { statOf } from '../../disk/stat.ts';
 import type { Batch, BatchOutcome, Row } from './batch.ts';
 
-export interface RollBack<State extends EntryVersion> {
+export interface RollBack {
   batch: Batch;
-  changes: Change<State>[];
+  changes: Change[];
   failure: { error: string; code: string };
   failedPath?: string | undefined;
   /** The paths that may have been changed. After a crash that is all of them. */
   touched?: Set<string>;
-  load(version: State): Promise<DiskEntry> | DiskEntry;
+  content: ContentSource;
 }
 
 /** Puts back what a batch had changed so far. It can be cut short and run again. */
-export async function rollBack<State extends EntryVersion>(
-  task: RollBack<State>,
-): Promise<BatchOutcome> {
+export async function rollBack(task: RollBack): Promise<BatchOutcome> {
+  const { batch, changes, content } = task;
   const folders = new FolderHandles();
-  removeTempFiles(task.changes, task.batch.ref, folders);
-  folders.close();
-
-  // One path at a time, so that one that cannot be restored does not hold up the others.
+  await removeTempFiles(changes, batch.ref, folders).finally(() => folders.close());
+  const own = new Set(changes.map((change) => change.path));
   const problems = new Map<string, string>();
-  const touched = task.changes.filter((change) => task.touched?.has(change.path) ?? true);
-  const deepestFirst = touched.toSorted((left, right) => right.path.length - left.path.length);
-  for (const [phase, changes] of [
-    ['clear', deepestFirst],
-    ['restore', deepestFirst.toReversed()],
-  ] as const) {
-    for (const change of changes) {
-      if (problems.has(change.path)) continue;
-      await restorePath(task, change, phase).catch((error: unknown) => {
+
+  async function revert(some: Change[]): Promise<ApplyFailure | undefined> {
+    const reverts: Change[] = [];
+    const timeSlice = new TimeSlice();
+    for (const change of some) {
+      try {
+        reverts.push(...findRevert(change, await readCurrent(change.path, own)));
+      } catch (error) {
         problems.set(change.path, toFailure(error, change.path).message);
-      });
+      }
+      await timeSlice.yieldIfDue();
+    }
+    return applyChanges(reverts, { tag: batch.ref, content, keepsFullFolders: true });
+  }
+
+  const touched = changes.filter((change) => task.touched?.has(change.path) ?? true);
+  if (await revert(touched)) {
+    // One path at a time, so that one that cannot be restored does not hold up the others.
+    for (const change of inRevertOrder(touched)) {
+      const failed = await revert([change]);
+      if (failed) problems.set(change.path, failed.failure.message);
     }
   }
   return describe(task, problems);
 }
 
-/** `clear` removes what the batch created; `restore` brings back what it replaced or removed. */
-async function restorePath<State extends EntryVersion>(
-  task: RollBack<State>,
-  change: Change<State>,
-  phase: 'clear' | 'restore',
-): Promise<void> {
-  const { path, before, after } = change;
-  const hasChangedKind = before.kind !== after.kind;
-  if (phase === 'clear' ? !hasChangedKind || after.kind === 'absent' : before.kind === 'absent')
-    return;
-
-  const current = await readCurrent(task, path);
-  if (isRestored(current, before) || (phase === 'clear' && current.kind === 'absent')) return;
-  if (!isSameVersion(current, after) && !(hasChangedKind && current.kind === 'absent')) {
+function findRevert({ path, before, after }: Change, current: DiskEntry): Change[] {
+  if (isSameVersion(current, before)) return [];
+  const isBetween =
+    current.kind === 'absent' && (before.kind !== after.kind || before.kind === 'repository');
+  if (!isSameContent(current, after) && !isBetween)
     throw new Error('another program changed it meanwhile, so it was left as it is');
-  }
-  // A folder that the batch made may hold another program's files by now.
-  if (before.kind === 'absent' && current.kind === 'folder' && readdirSync(path).length > 0) return;
+  // The bytes are needed only to compare, and there may be gigabytes of them.
+  return [
+    {
+      path,
+      before: current.kind === 'file' ? { ...current, bytes: undefined } : current,
+      after: before,
+    },
+  ];
+}
 
-  const wanted: DiskEntry = phase === 'clear' ? { kind: 'absent' } : await task.load(before);
-  const failed = await applyChanges(
-    [{ ...change, before: current, after: wanted }],
-    task.batch.ref,
-  );
-  if (failed) throw failed.failure;
+/** What was created goes first, from the deepest; then the rest comes back, from the top. */
+function inRevertOrder(changes: Change[]): Change[] {
+  const topFirst = changes.toSorted((left, right) => (left.path < right.path ? -1 : 1));
+  const isCreated = ({ before }: Change): boolean => before.kind === 'absent';
+  return [
+    ...topFirst.filter(isCreated).toReversed(),
+    ...topFirst.filter((each) => !isCreated(each)),
+  ];
 }
 
 /**
  * Reads through the folder's handle, so that a moved or swapped folder is an error, not a missing
- * file.
+ * file, unless the batch itself changed that folder.
  */
-async function readCurrent(task: RollBack<EntryVersion>, filePath: string): Promise<DiskEntry> {
+async function readCurrent(filePath: string, own: Set<string>): Promise<DiskEntry> {
   const folders = new FolderHandles();
   try {
     const stats = statOf(folders.at(filePath));
-    return stats ? await readEntry(filePath, stats) : { kind: 'absent' };
+    return stats ? await readEntry(filePath, stats) : absent;
   } catch (error) {
-    const isOwnDoing = task.changes.some((change) => change.path === dirname(filePath));
-    if (isMissing(error) && isOwnDoing) return { kind: 'absent' };
+    const isGone =
+      isMissing(error) || ['ELOOP', 'changed_meanwhile'].includes(errorCode(error) ?? '');
+    if (isGone && own.has(dirname(filePath))) return absent;
     throw error;
   } finally {
     folders.close();
   }
 }
 
-function isRestored(current: DiskEntry, before: EntryVersion): boolean {
-  const modesDiffer =
-    current.kind === 'file' && before.kind === 'file' && current.mode !== before.mode;
-  return isSameVersion(current, before) && !modesDiffer;
-}
-
-function describe<State extends EntryVersion>(
-  task: RollBack<State>,
-  problems: Map<string, string>,
-): BatchOutcome {
+function describe(task: RollBack, problems: Map<string, string>): BatchOutcome {
   const { batch, changes, failedPath, failure } = task;
-  const rows = changes.map(({ path, stepId, operation }): Row => {
+  const rows = changes.map(({ path, stepId = '', operation = '' }): Row => {
     const row = { step_id: stepId, operation, path: displayPath(batch.facts.root, path) };
     const error = problems.get(path);
     if (error) return { ...row, state: 'unknown', error, code: 'outcome_unknown' };

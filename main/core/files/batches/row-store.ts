@@ -57,7 +57,7 @@ export class RowStore {
       bytes += Buffer.byteLength(body);
     }
     this.#database
-      .sql('UPDATE batches SET row_bytes = coalesce(row_bytes, 0) + ? WHERE id = ?')
+      .sql('UPDATE entries SET row_bytes = coalesce(row_bytes, 0) + ? WHERE id = ?')
       .run(bytes, batch);
   }
 
@@ -81,7 +81,7 @@ export class RowStore {
   release(batch: number): void {
     this.#database.transaction(() => {
       this.#database.sql('DELETE FROM result_rows WHERE batch = ?').run(batch);
-      this.#database.sql('UPDATE batches SET row_bytes = NULL WHERE id = ?').run(batch);
+      this.#database.sql('UPDATE entries SET row_bytes = NULL WHERE id = ?').run(batch);
     });
   }
 }

@@ -10,8 +10,10 @@ const maxSkippedShown = 5;
 export interface Simulation {
   rows: Row[];
   rowBytes: number;
-  undoes: string[];
-  facts: Pick<BatchFacts, 'done' | 'failed' | 'truncated' | 'skipped' | 'failure'>;
+  facts: Pick<
+    BatchFacts,
+    'done' | 'failed' | 'truncated' | 'skipped' | 'failure' | 'undone' | 'subject'
+  >;
 }
 
 /** Runs every step against the draft. One that fails does not stop the others. */
@@ -21,7 +23,6 @@ export async function simulate(
   signal: AbortSignal,
 ): Promise<Simulation> {
   const rows: Row[] = [];
-  const undoes: string[] = [];
   const facts: Simulation['facts'] = { done: 0, failed: 0, truncated: [], skipped: [] };
   const earlier = new Map<string, RowData | undefined>();
   const timeSlice = new TimeSlice();
@@ -36,7 +37,8 @@ export async function simulate(
       for (const data of result.rows)
         rows.push({ step_id: id, operation, state: 'completed', ...data });
       earlier.set(id, result.rows[0]);
-      if (result.undoes) undoes.push(result.undoes);
+      if (result.facts)
+        Object.assign(facts, result.facts, { undone: { ...facts.undone, ...result.facts.undone } });
       if (result.isTruncated) facts.truncated.push(id);
       facts.skipped.push(
         ...(result.skipped ?? []).slice(0, maxSkippedShown - facts.skipped.length),
@@ -53,7 +55,7 @@ export async function simulate(
     }
     await timeSlice.yieldIfDue();
   }
-  return { rows, rowBytes, undoes, facts };
+  return { rows, rowBytes, facts };
 }
 
 /** The rows of a refused batch. The good steps' results are dropped, since nothing was applied. */

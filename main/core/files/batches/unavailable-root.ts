@@ -1,10 +1,10 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { Failure } from '../../../platform/errors.ts';
-import type { Change, EntryVersion } from '../../disk/entry.ts';
+import type { Change } from '../../disk/entry.ts';
 import type { Batch } from './batch.ts';
 
 /** True if the root is missing, unreadable or a bare mount point. Its files may come back as they were. */
-export function isRootUnavailable(root: string, changes: Change<EntryVersion>[]): boolean {
+export function isRootUnavailable(root: string, changes: Change[]): boolean {
   try {
     if (realpathSync.native(root) !== root) return true;
     const mustHoldFiles = changes.some(

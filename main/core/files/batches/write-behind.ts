@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { mebibyte } from '../../../platform/units.ts';
+import type { HostEvents } from '../../access/events.ts';
 import type { Database } from '../../store/database.ts';
-import type { BatchStore } from './batch-store.ts';
+import type { Timeline } from '../../timeline/timeline.ts';
 import type { BatchOutcome } from './batch.ts';
 import type { RowStore } from './row-store.ts';
 
@@ -11,23 +12,24 @@ const rowsPerTransaction = 500;
 const rowOverheadBytes = 200;
 const maxUnstoredBytes = 4 * mebibyte;
 
+interface WriteBehindDependencies {
+  database: Database;
+  timeline: Timeline;
+  rows: RowStore;
+  events: HostEvents;
+}
+
 /** Stores batches that changed nothing after their replies have gone, many in one transaction. */
 export class WriteBehind {
-  readonly #database: Database;
-  readonly #batches: BatchStore;
-  readonly #rows: RowStore;
-  readonly #onStored: () => void;
+  readonly #deps: WriteBehindDependencies;
   #waiting: BatchOutcome[] = [];
   #waitingBytes = 0;
   #storingBytes = 0;
   #timer: NodeJS.Timeout | undefined;
   #flushed: Promise<void> = Promise.resolve();
 
-  constructor(database: Database, batches: BatchStore, rows: RowStore, onStored: () => void) {
-    this.#database = database;
-    this.#batches = batches;
-    this.#rows = rows;
-    this.#onStored = onStored;
+  constructor(deps: WriteBehindDependencies) {
+    this.#deps = deps;
   }
 
   /** Makes the caller wait only when results come faster than they can be stored. */
@@ -53,7 +55,7 @@ export class WriteBehind {
       .catch((error: unknown) => console.error('Cannot store results:', error))
       .then(() => {
         this.#storingBytes -= bytes;
-        this.#onStored();
+        this.#deps.events.emit('history');
       });
     return this.#flushed;
   }
@@ -62,16 +64,16 @@ export class WriteBehind {
     const isLarge = ({ rows }: BatchOutcome): boolean => rows.length > rowsPerTransaction;
     const small = outcomes.filter((outcome) => !isLarge(outcome)).toReversed();
     while (small.length > 0) {
-      this.#database.transaction(() => {
+      this.#deps.database.transaction(() => {
         for (let count = 0, next; count < rowsPerTransaction && (next = small.pop());) {
-          this.#rows.append(this.#batches.insert(next.batch), next.rows);
+          this.#deps.rows.append(this.#deps.timeline.entries.insert(next.batch), next.rows);
           count += next.rows.length + 1;
         }
       });
       await nextTurn();
     }
     for (const { batch, rows } of outcomes.filter(isLarge)) {
-      await this.#rows.save(this.#batches.insert(batch), rows);
+      await this.#deps.rows.save(this.#deps.timeline.entries.insert(batch), rows);
     }
   }
 }

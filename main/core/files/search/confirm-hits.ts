@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { TimeSlice } from '../../../platform/async.ts';
 import { isInside } from '../../../platform/paths.ts';
-import { statOf } from '../../disk/entry.ts';
+import { statOf } from '../../disk/stat.ts';
 import type { Hit } from './first-hits.ts';
 import { readLines } from './read-lines.ts';
 import type { SearchArea } from './search-area.ts';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { clipAround } from '../../../platform/strings.ts';
 import { mebibyte } from '../../../platform/units.ts';
-import { statOf } from '../../disk/entry.ts';
 import { notAFile } from '../../disk/read-file.ts';
+import { statOf } from '../../disk/stat.ts';
 import { notFound } from '../batches/draft.ts';
 import type { Found } from './find-files.ts';
 import { findLines, maxShownChars } from './find-lines.ts';

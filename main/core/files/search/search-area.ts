@@ -1,7 +1,8 @@
 import { copyFile, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { displayPath, isInside, pathAndParents } from '../../../platform/paths.ts';
-import { statOf, type Change } from '../../disk/entry.ts';
+import type { Change } from '../../disk/entry.ts';
+import { statOf } from '../../disk/stat.ts';
 import { parseGlob } from '../../text/glob.ts';
 import type { Draft } from '../batches/draft.ts';
 import { walkArguments } from './walk-arguments.ts';
@@ -70,7 +71,7 @@ export async function walkArea(
     await mkdir(area.scratchFolder, { recursive: true });
     const copy = await mkdtemp(path.join(area.scratchFolder, 'draft-'));
     try {
-      await copyChanges(root, changes, copy);
+      await copyChanges(root, changes, copy, draft);
       await walk(copy, true);
     } finally {
       await rm(copy, { recursive: true, force: true });
@@ -79,7 +80,12 @@ export async function walkArea(
   return errors;
 }
 
-async function copyChanges(root: string, changes: Change[], copy: string): Promise<void> {
+async function copyChanges(
+  root: string,
+  changes: Change[],
+  copy: string,
+  draft: Draft,
+): Promise<void> {
   const inCopy = (filePath: string): string => path.join(copy, path.relative(root, filePath));
   const files = changes.filter((change) => change.after.kind === 'file');
   const folders = new Set(
@@ -91,6 +97,6 @@ async function copyChanges(root: string, changes: Change[], copy: string): Promi
     if (statOf(rules)?.isFile()) await copyFile(rules, inCopy(rules));
   }
   for (const { path: filePath, after } of files) {
-    if (after.kind === 'file') await writeFile(inCopy(filePath), after.bytes);
+    if (after.kind === 'file') await writeFile(inCopy(filePath), draft.bytesOf(after));
   }
 }

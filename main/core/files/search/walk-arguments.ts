@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { pathAndParents } from '../../../platform/paths.ts';
-import { statOf } from '../../disk/entry.ts';
+import { statOf } from '../../disk/stat.ts';
 import type { Glob } from '../../text/glob.ts';
 
 /** Windows limits a command line to 32,767 characters. */

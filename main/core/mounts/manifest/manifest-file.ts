@@ -1,8 +1,7 @@
 import { readFileSync, statSync, type Stats } from 'node:fs';
 import type { ManifestProblem } from '../../../contract/control/projects.ts';
-import { Failure, isMissing, toFailure } from '../../../platform/errors.ts';
+import { assertSizeWithin, Failure, isMissing, toFailure } from '../../../platform/errors.ts';
 import { mebibyte } from '../../../platform/units.ts';
-import { assertSizeWithin } from '../../disk/entry.ts';
 import { codecFor } from '../../text/codec.ts';
 import { parseManifest, type ManifestEntry } from './parse-manifest.ts';
 

@@ -8,9 +8,10 @@ import {
   type ClientSummary,
 } from '../../../contract/control/setup.ts';
 import { Failure, toFailure } from '../../../platform/errors.ts';
-import { absent, fileEntry, isSameVersion } from '../../disk/entry.ts';
+import { absent, fileEntry, isSameContent } from '../../disk/entry.ts';
+import { loadedFile } from '../../disk/read-entry.ts';
 import { replaceConfigFile, type ConfigFile } from '../../text/config-file.ts';
-import { fileDiff } from '../../text/unified-diff.ts';
+import { fileDiff } from '../../text/file-diff.ts';
 import { programOnPath, type Computer } from '../computer.ts';
 import { assertPermanentInstall, type Installation } from '../own-command.ts';
 import { openClientConfig, type ClientConfig } from './client-config.ts';
@@ -123,7 +124,9 @@ async function describeEdit(
   const versions = [before, after].map((each) => each.kind === 'file' && each.sha256);
   return {
     file,
-    diff: isSameVersion(before, after) ? '' : fileDiff(file, before, after),
+    diff: isSameContent(before, after)
+      ? ''
+      : fileDiff(file, before, after, (version) => loadedFile(file, version).bytes),
     token: hash('sha256', JSON.stringify([filePath, ...versions])),
   };
 }

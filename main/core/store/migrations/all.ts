@@ -4,8 +4,16 @@ import { commands } from './002-commands.ts';
 import { trust } from './003-trust.ts';
 import { history } from './004-history.ts';
 import { grants } from './005-grants.ts';
+import { timeline } from './006-timeline.ts';
 
 type Migration = string | ((sqlite: Sqlite.Database) => void);
 
 /** Migration N takes the database to version N. A released one never changes. */
-export const migrations: Migration[] = [accessAndBatches, commands, trust, history, grants];
+export const migrations: Migration[] = [
+  accessAndBatches,
+  commands,
+  trust,
+  history,
+  grants,
+  timeline,
+];

@@ -1,0 +1,19 @@
+const delayMs = 500;
+
+/** Shows on a terminal that long work is going on, and for how long. */
+export async function withProgress<Result>(label: string, work: Promise<Result>): Promise<Result> {
+  const { stderr } = process;
+  if (!stderr.isTTY) return work;
+  const began = performance.now();
+  const timer = setInterval(
+    () => stderr.write(`\r${label}… ${((performance.now() - began) / 1000).toFixed(0)} s`),
+    delayMs,
+  );
+  try {
+    return await work;
+  } finally {
+    clearInterval(timer);
+    stderr.write('\r');
+    stderr.clearLine(0);
+  }
+}

@@ -1,0 +1,109 @@
+import { watch, type FSWatcher } from 'node:fs';
+import { remoteMountOf } from '../../platform/mounts.ts';
+import { isTempName } from '../disk/apply-changes.ts';
+import type { Folder } from './folder.ts';
+import { eventBits, Inotify } from './inotify.ts';
+
+const { written, attributes, movedOrDeleted, created, selfDeleted, selfMoved, overflow } =
+  eventBits;
+const namesChanged = movedOrDeleted | created | selfDeleted | selfMoved;
+
+/** Installed packages and build output get this many watches; the rest are left for source. */
+const maxSpareWatches = 20_000;
+
+/** What has happened since the events were last taken. */
+export interface Events {
+  /** For each folder, the bits of its entries' events by name. */
+  byFolder: Map<Folder, Map<string, number>>;
+  /** Events were lost, so everything has to be looked at. */
+  hasOverflowed: boolean;
+}
+
+/** Says which entries to look at. Where it cannot, the folder is in `unwatched`. */
+export class Watcher {
+  readonly unwatched = new Set<Folder>();
+  /** When the last event came, by `performance.now`. */
+  lastEventAt = 0;
+  readonly #inotify = Inotify.open();
+  readonly #folders = new Map<number, Folder>();
+  readonly #hints: FSWatcher | undefined;
+  #events: Events = { byFolder: new Map(), hasOverflowed: false };
+  #spareWatches = 0;
+
+  constructor(root: string) {
+    // These events come late and in no order, so they only say when a scan is worth it.
+    if (process.platform !== 'linux')
+      this.#hints = watch(root, { recursive: true, persistent: false }, () => {
+        this.lastEventAt = performance.now();
+      }).on('error', () => undefined);
+  }
+
+  /** Empties the kernel's queue. */
+  poll(): void {
+    this.#inotify?.drain((number, bits, name) => this.#note(number, bits, name));
+  }
+
+  get hasEvents(): boolean {
+    this.poll();
+    return this.#events.hasOverflowed || this.#events.byFolder.size > 0;
+  }
+
+  get hasSpareWatches(): boolean {
+    return this.#inotify !== undefined && this.#spareWatches < maxSpareWatches;
+  }
+
+  takeEvents(): Events {
+    this.poll();
+    const events = this.#events;
+    this.#events = { byFolder: new Map(), hasOverflowed: false };
+    return events;
+  }
+
+  /** Makes up an event, so that an entry is looked at. */
+  mark(folder: Folder, name: string, bits = attributes): void {
+    const { byFolder } = this.#events;
+    const names = byFolder.get(folder) ?? new Map<string, number>();
+    byFolder.set(folder, names.set(name, (names.get(name) ?? 0) | bits));
+  }
+
+  /** To be called before the folder is listed, so that nothing falls between the two. */
+  add(folder: Folder): void {
+    const { coverage } = folder;
+    const isSpare = coverage === 'ignored' || coverage === 'packages';
+    const isNew = folder.watch === undefined;
+    const mayWatch = !remoteMountOf(folder.path) && (!isSpare || !isNew || this.hasSpareWatches);
+    // Linking a git file changes its attributes, which must not look like news.
+    const bits = namesChanged | written | (coverage === 'git' ? 0 : attributes);
+    const number = mayWatch ? this.#inotify?.watch(folder.path, bits) : undefined;
+    if (number !== folder.watch) this.remove(folder);
+    if (number === undefined) return void this.unwatched.add(folder);
+    if (isSpare && folder.watch === undefined) this.#spareWatches += 1;
+    this.unwatched.delete(folder);
+    this.#folders.set((folder.watch = number), folder);
+  }
+
+  remove(folder: Folder): void {
+    const { watch: number, coverage } = folder;
+    this.unwatched.delete(folder);
+    folder.watch = undefined;
+    if (number === undefined) return;
+    if (coverage === 'ignored' || coverage === 'packages') this.#spareWatches -= 1;
+    // A renamed folder keeps its number, and its new place may have taken that over already.
+    if (this.#folders.get(number) !== folder) return;
+    this.#folders.delete(number);
+    this.#inotify?.unwatch(number);
+  }
+
+  close(): void {
+    this.#inotify?.close();
+    this.#hints?.close();
+  }
+
+  #note(number: number, bits: number, name: string): void {
+    const folder = this.#folders.get(number);
+    if (bits & overflow) this.#events.hasOverflowed = true;
+    else if (!folder || isTempName(name) || (name === '' && folder.parent)) return;
+    else this.mark(folder, name, bits);
+    this.lastEventAt = performance.now();
+  }
+}
