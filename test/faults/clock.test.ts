@@ -1,6 +1,5 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { inDatabase } from '../support/database.ts';
 import { readText } from '../support/files.ts';
 import { replace, undo } from '../support/steps.ts';
 import { createWorld, writeFiles } from '../support/world.ts';
@@ -11,12 +10,10 @@ const dayMs = 86_400_000;
 const isSane = (ms) => ms >= 0 && ms < dayMs;
 
 /** A sweep that keeps everything leaves no trace, so this gives it one record that has expired. */
-async function awaitSweep(world, agent) {
+async function awaitSweep(host, agent) {
   const idempotency_key = crypto.randomUUID();
   const { details_ref } = await agent.read([{ op: 'exists', path: 'a' }], { idempotency_key });
-  inDatabase(world, (sqlite) =>
-    sqlite.prepare('UPDATE entries SET created_at = 0 WHERE ref = ?').run(details_ref),
-  );
+  await host.runSql(`UPDATE entries SET created_at = 0 WHERE ref = '${details_ref}'`);
   await agent.read([{ op: 'exists', path: 'a' }]);
   await expect
     .poll(async () => (await agent.call('ops_result', { details_ref })).code)
@@ -43,7 +40,7 @@ test('a clock that jumps costs no key, row or undo data', async () => {
   for (const [index, days] of jumps.entries()) {
     await host.setClock(days * dayMs);
     receipts.push(await append(index));
-    await awaitSweep(world, agent);
+    await awaitSweep(host, agent);
     for (const [earlier, { details_ref }] of receipts.entries()) {
       expect(await append(earlier)).toMatchObject({
         status: 'completed',

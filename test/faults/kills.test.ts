@@ -81,6 +81,7 @@ test('kills leave no half batch, lost change, repeated change or temp file', asy
 
   await startHost(world);
   await serve(await directConnection(world), true);
+  await world.cli('stop');
   const applied = "SELECT count(*) FROM entries WHERE kind = 'batch' AND status = 'completed'";
   expect(inDatabase(world, (sqlite) => sqlite.prepare(applied).pluck().get())).toBe(calls);
   report('SIGKILL', { kills: killed, ...counts });

@@ -22,6 +22,8 @@ async function largeProject(count) {
 }
 
 const run = async (world, command) => (await world.connect()).call('shell_run', { command });
+const outsideChanges = async (world) =>
+  (await world.control('listHistory', { kind: 'outside' })).entries;
 const countRows = (world, table) =>
   inDatabase(world, (sqlite) => sqlite.prepare(`SELECT count(*) FROM ${table}`).pluck().get(), {
     readonly: true,
@@ -39,7 +41,7 @@ test('kills during captures lose no file, and invent no change', async () => {
   expect(countRows(world, 'snapshot_files')).toSatisfy((rows) => rows > 0 && rows < files);
 
   const { details_ref: ref, changed_total: total } = await run(world, 'rm -r src');
-  expect([total, countRows(world, "entries WHERE kind = 'outside'")]).toEqual([files, 0]);
+  expect([total, await outsideChanges(world)]).toEqual([files, []]);
   await world.control('undo', { ref, scope: 'entry' });
   expect(snapshot(world.project)).toEqual(before);
 
@@ -56,7 +58,8 @@ test('a rewind of thousands of files is all or nothing across kills', async () =
   const { world, before } = await largeProject(files);
   const agent = await world.connect();
   const { details_ref: ref } = await agent.call('shell_run', {
-    command: 'rm -r src/[12]*; sed -i s/file/FILE/ src/3/*; mkdir new; touch new/{1..200}',
+    command:
+      'rm -r src/1*; rm src/2*/*; sed -i s/file/FILE/ src/3/*; mkdir new; touch new/{1..200}',
   });
   await agent.close();
   await world.cli('stop');
@@ -65,7 +68,7 @@ test('a rewind of thousands of files is all or nothing across kills', async () =
   const { counts, count } = tally();
 
   for (let kills = sized(2, 10); kills > 0; kills -= 1) {
-    const host = await startHost(world, { env: { KILL_AT_RENAME: String(2 + below(files / 2)) } });
+    const host = await startHost(world, { env: { KILL_AT_RENAME: String(20 + below(files / 4)) } });
     await expect(world.control('undo', { ref, scope: 'since' })).rejects.toThrow('went away');
     await host.ended;
     if (hasOpenBatch(world) && !isDeepStrictEqual(snapshot(world.project), wrecked))
@@ -77,7 +80,7 @@ test('a rewind of thousands of files is all or nothing across kills', async () =
   await world.control('undo', { ref, scope: 'since' });
   expect(snapshot(world.project)).toEqual(before);
   expect(counts['left half done']).toBeGreaterThan(1);
-  expect(countRows(world, "entries WHERE kind = 'outside'")).toBe(0);
+  expect(await outsideChanges(world)).toEqual([]);
   report('Kills during a rewind', {
     files,
     ...counts,

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 
-/** Opens a world's database beside its host, if it has one. */
+/** Opens the database of a world that has no host. */
 export function inDatabase({ state }, work, options = {}) {
   const sqlite = new Sqlite(path.join(state, 'deckhand.db'), options);
   try {

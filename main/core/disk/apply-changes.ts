@@ -20,6 +20,7 @@ import { concurrentChange } from './open-no-follow.ts';
 import { readEntry } from './read-entry.ts';
 import { copyRepository } from './repository.ts';
 import { retryWhileBusy } from './retry-busy.ts';
+import { stampOf } from './stamp.ts';
 import { statOf } from './stat.ts';
 import { writeNewFile } from './write-new.ts';
 
@@ -50,8 +51,8 @@ export interface ApplyFailure {
 }
 
 /**
- * Takes each path from `before` to `after`, durably, by temp file and rename. It is atomic for
- * each file; the journal makes it so for all of them.
+ * Takes each path from `before` to `after`, durably, by temp name and rename. It is atomic for
+ * each file and each new folder; the journal makes it so for all of them.
  */
 export async function applyChanges(
   changes: Change[],
@@ -79,7 +80,7 @@ export async function removeTempFiles(
   for (const { path: filePath, before, after } of changes) {
     try {
       const temp = folders.at(tempPath(filePath, tag));
-      if (before.kind === 'repository' || after.kind === 'repository')
+      if (before.kind === 'repository' || after.kind === 'repository' || after.kind === 'folder')
         for (const name of [temp, oldPath(temp)]) await rm(name, { recursive: true, force: true });
       else if (statOf(temp)) unlinkSync(temp);
     } catch (error) {
@@ -111,6 +112,8 @@ class ChangeWriter {
   readonly #changes: Change[];
   readonly #options: ApplyOptions;
   readonly #isBulk: boolean;
+  /** Where each folder that is being made is until it is whole. */
+  readonly #newFolders = new Map<string, string>();
   readonly #timeSlice = new TimeSlice();
 
   constructor(changes: Change[], options: ApplyOptions) {
@@ -129,19 +132,20 @@ class ChangeWriter {
     const isInTheWay = (change: Change): boolean =>
       replaced.size > 0 && pathAndParents(change.path).some((each) => replaced.has(each));
     const folders = changes.filter(({ after }) => after.kind === 'folder');
+    const made = folders.filter(({ before }) => before.kind !== 'folder');
     const written = changes.filter(
       ({ after }) => after.kind !== 'folder' && after.kind !== 'absent',
     );
 
     await this.#each(folders, (change) => this.#openUp(change));
     await this.#each(removals.filter(isInTheWay), (change) => this.#remove(change));
-    await this.#each(folders, (change) => this.#makeFolder(change));
+    await this.#each(made, (change) => this.#makeFolder(change));
     for (let start = 0; start < written.length; start += maxOpenTempFiles)
       await this.#stage(written.slice(start, start + maxOpenTempFiles));
     // A file that replaces another must be on the disk first, or a power cut could lose both.
     if (this.#isBulk && written.some(({ before }) => before.kind !== 'absent'))
       await this.folders.syncFileSystems();
-    await this.#each(written, (change) => this.#replace(change));
+    await this.#each([...made, ...written], (change) => this.#replace(change));
     await this.#each(
       removals.filter((it) => !isInTheWay(it)),
       (change) => this.#remove(change),
@@ -153,7 +157,8 @@ class ChangeWriter {
   async #each(changes: Change[], work: (change: Change) => Promise<void> | void): Promise<void> {
     for (const change of changes) {
       this.failedPath = change.path;
-      await work(change);
+      const pending = work(change);
+      if (pending) await pending;
       if (this.#timeSlice.isDue) await this.#timeSlice.yieldIfDue();
     }
     this.failedPath = undefined;
@@ -166,10 +171,9 @@ class ChangeWriter {
     this.folders.setPermissions(folder, { mode: (before.mode ?? 0) | (modeOf(after) ?? 0) });
   }
 
-  #makeFolder({ path: folder, before, after }: Change): void {
-    if (before.kind === 'folder') return;
-    mkdirSync(this.folders.at(folder), modeOf(after) === undefined ? 0o777 : 0o700);
-    this.touched.add(folder);
+  #makeFolder({ path: folder, after }: Change): void {
+    mkdirSync(this.#tempOf(folder), modeOf(after) === undefined ? 0o777 : 0o700);
+    this.#newFolders.set(folder, this.#tempPath(folder));
   }
 
   #setFolderMode({ path: folder, after }: Change): void {
@@ -180,10 +184,12 @@ class ChangeWriter {
     const descriptors: number[] = [];
     try {
       await this.#each(changes, async ({ path: filePath, after }) => {
-        const temp = this.#tempOf(filePath);
-        if (after.kind === 'symlink') symlinkSync(after.target, temp);
+        if (after.kind === 'symlink') symlinkSync(after.target, this.#tempOf(filePath));
         else if (after.kind === 'repository')
-          await copyRepository(this.#content.repositoryFolder(after.copy ?? ''), temp);
+          await copyRepository(
+            this.#content.repositoryFolder(after.copy ?? ''),
+            this.#tempOf(filePath),
+          );
         else if (after.kind === 'file' && !this.#link(after.movedFrom, filePath)) {
           const bytes = after.bytes ?? this.#content.read(after.sha256);
           descriptors.push(await writeNewFile(this.#tempOf(filePath), bytes, after));
@@ -206,11 +212,14 @@ class ChangeWriter {
     }
   }
 
-  #replace(change: Change): Promise<void> {
-    const { path: filePath, before } = change;
-    return this.#ifUnchanged(filePath, isRemoval(change) ? absent : before, () =>
-      renameSync(this.#tempOf(filePath), this.folders.at(filePath)),
-    );
+  #replace(change: Change): Promise<void> | void {
+    const { path: filePath, before, after } = change;
+    // It has come with the folder around it.
+    if (this.#newFolders.has(path.dirname(filePath))) return void this.touched.add(filePath);
+    return this.#ifUnchanged(filePath, isRemoval(change) ? absent : before, () => {
+      renameSync(this.#tempOf(filePath), this.folders.at(filePath));
+      if (after.kind === 'folder') this.folders.moved(this.#tempPath(filePath), filePath);
+    });
   }
 
   async #remove({ path: filePath, before, after }: Change): Promise<void> {
@@ -229,20 +238,33 @@ class ChangeWriter {
   /** Other programs cannot be locked out, so the file is compared again at the last moment. */
   #ifUnchanged(filePath: string, expected: DiskEntry, action: () => void): Promise<void> {
     return retryWhileBusy(filePath, async () => {
-      const stats = statOf(this.folders.at(filePath));
-      if (!isSameContent(stats ? await readEntry(filePath, stats) : absent, expected))
-        throw concurrentChange(filePath);
-      // Reading a large file takes long enough for an editor to save it meanwhile.
-      const now = stats?.isFile() ? statOf(this.folders.at(filePath)) : stats;
-      if (now?.ino !== stats?.ino || now?.ctimeMs !== stats?.ctimeMs || now?.size !== stats?.size)
-        throw concurrentChange(filePath);
+      const stats = expected.kind === 'file' && expected.stamp ? statOf(filePath) : undefined;
+      if (!stats || expected.kind !== 'file' || stampOf(stats) !== expected.stamp)
+        await this.#assertContent(filePath, expected);
       action();
       this.touched.add(filePath);
     });
   }
 
+  async #assertContent(filePath: string, expected: DiskEntry): Promise<void> {
+    const stats = statOf(this.folders.at(filePath));
+    if (!isSameContent(stats ? await readEntry(filePath, stats) : absent, expected))
+      throw concurrentChange(filePath);
+    // Reading a large file takes long enough for an editor to save it meanwhile.
+    const now = stats?.isFile() ? statOf(this.folders.at(filePath)) : stats;
+    if (now?.ino !== stats?.ino || now?.ctimeMs !== stats?.ctimeMs || now?.size !== stats?.size)
+      throw concurrentChange(filePath);
+  }
+
   #tempOf(filePath: string): string {
-    return this.folders.at(tempPath(filePath, this.#options.tag));
+    return this.folders.at(this.#tempPath(filePath));
+  }
+
+  #tempPath(filePath: string): string {
+    const newFolder = this.#newFolders.get(path.dirname(filePath));
+    return newFolder
+      ? childPath(newFolder, path.basename(filePath))
+      : tempPath(filePath, this.#options.tag);
   }
 
   get #content(): ContentSource {

@@ -18,6 +18,8 @@ export interface FileVersion extends Permissions {
   bytes?: Buffer | undefined;
   /** The path of a file that can be linked into place instead of being written. */
   movedFrom?: string | undefined;
+  /** Of the file that it was read from, if that is sure to change with the file. */
+  stamp?: number | undefined;
 }
 
 export interface FileEntry extends FileVersion {
@@ -88,14 +90,19 @@ export function permissionsOf({ mode, uid, gid, xattrs }: Permissions): Permissi
   return { mode, uid, gid, xattrs };
 }
 
-export async function fileEntry(bytes: Buffer, permissions: Permissions): Promise<FileEntry> {
+export async function fileEntry(
+  bytes: Buffer,
+  { mode, uid, gid, xattrs }: Permissions,
+): Promise<FileEntry> {
   const sha256 = await sha256Of(bytes);
-  return { kind: 'file', sha256, size: bytes.length, ...permissionsOf(permissions), bytes };
+  return { kind: 'file', sha256, size: bytes.length, mode, uid, gid, xattrs, bytes };
 }
 
 /** As it is stored: without what only makes sense in memory. */
 export function serializeEntry(entry: DiskEntry): string {
   return JSON.stringify(
-    entry.kind === 'file' ? { ...entry, bytes: undefined, movedFrom: undefined } : entry,
+    entry.kind === 'file'
+      ? { ...entry, bytes: undefined, movedFrom: undefined, stamp: undefined }
+      : entry,
   );
 }

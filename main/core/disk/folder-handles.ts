@@ -3,6 +3,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { errorCode, Failure } from '../../platform/errors.ts';
 import { libcAsync } from '../../platform/libc.ts';
+import { isInside } from '../../platform/paths.ts';
 import type { Permissions } from './entry.ts';
 import { concurrentChange, descriptorFolder, openNoFollow } from './open-no-follow.ts';
 import { statOf } from './stat.ts';
@@ -43,11 +44,22 @@ export class FolderHandles {
     this.#used.delete(folder);
   }
 
+  /** For a folder that was renamed, and all that it holds. */
+  moved(from: string, to: string): void {
+    for (const folder of [...this.#used].filter((each) => isInside(from, each))) {
+      this.forget(folder);
+      this.#used.add(to + folder.slice(from.length));
+    }
+  }
+
   /** A rename is only on the disk once its folder is. */
   async sync(): Promise<void> {
     const folders = [...this.#used];
-    for (let start = 0; start < folders.length; start += maxOpen)
+    for (let start = 0; start < folders.length; start += maxOpen) {
+      // Or opening one could close another of the same group.
+      if (folders.length > maxOpen) this.close();
       await syncAll(folders.slice(start, start + maxOpen).map((folder) => this.#hold(folder)));
+    }
   }
 
   /** Linux only. For thousands of files, this is many times quicker than syncing each. */
@@ -64,9 +76,9 @@ export class FolderHandles {
   }
 
   #hold(folder: string): number {
-    const descriptor = this.#descriptors.get(folder) ?? openNoFollow(folder);
-    // Set anew, so that the map stays in the order of use.
-    this.#descriptors.delete(folder);
+    const held = this.#descriptors.get(folder);
+    if (held !== undefined) return held;
+    const descriptor = openNoFollow(folder);
     this.#descriptors.set(folder, descriptor);
     this.#used.add(folder);
     const [oldest = folder] = this.#descriptors.keys();

@@ -10,11 +10,12 @@ import { stampOf } from './stamp.ts';
 import { statOf } from './stat.ts';
 import { readXattrs } from './xattrs.ts';
 
-/** What is at a path, with a file's bytes. One over `maxBytes` is `unsaved`. */
+/** What is at a path, with a file's bytes. They are read into `reusable` if they fit. */
 export async function readEntry(
   filePath: string,
   stats = statOf(filePath),
   maxBytes = maxCopyBytes,
+  reusable?: Buffer,
 ): Promise<DiskEntry> {
   if (!stats) return absent;
   if (stats.isSymbolicLink()) return { kind: 'symlink', target: readlinkSync(filePath) };
@@ -26,15 +27,21 @@ export async function readEntry(
   if (!stats.isFile()) return unsaved(stats, 'it is not a regular file');
   if (stats.size > maxBytes) return unsaved(stats, `it is over ${maxBytes / mebibyte} MiB`);
 
+  const stamp = stampOf(stats);
   const descriptor = openNoFollow(filePath);
   try {
-    const bytes = Buffer.allocUnsafe(stats.size);
+    const bytes =
+      reusable && stats.size <= reusable.length
+        ? reusable.subarray(0, stats.size)
+        : Buffer.allocUnsafe(stats.size);
     const size =
       bytes.length <= smallFileBytes
         ? readSync(descriptor, bytes, 0, bytes.length, 0)
         : (await readAsync(descriptor, bytes, 0, bytes.length, 0)).bytesRead;
     const xattrs = readXattrs(descriptor);
-    return await fileEntry(bytes.subarray(0, size), { ...permissions, xattrs });
+    const entry = await fileEntry(bytes.subarray(0, size), { ...permissions, xattrs });
+    if (stamp > 0) entry.stamp = stamp;
+    return entry;
   } finally {
     closeSync(descriptor);
   }

@@ -4,6 +4,7 @@ import { childPath, isFolder, linkTarget } from '../../platform/paths.ts';
 import { mebibyte } from '../../platform/units.ts';
 import { absent, isSameVersion, maxChangeBytes, type DiskEntry } from '../disk/entry.ts';
 import { readEntry, unsaved } from '../disk/read-entry.ts';
+import { smallFileBytes } from '../disk/read-file.ts';
 import {
   describeHead,
   hasObjects,
@@ -50,6 +51,7 @@ export class Capture {
   readonly #lateUpdates: Update[] = [];
   readonly #olderFiles: Update[] = [];
   readonly #writer: () => ContentWriter;
+  #readBuffer: Buffer | undefined;
 
   /** `writer` gives the writer that is open at the moment. */
   constructor(deps: CaptureDependencies, writer: () => ContentWriter) {
@@ -67,7 +69,7 @@ export class Capture {
       if (folder.isRemoved || !folder.isListed) continue;
       for (const [name, isWritten] of this.#namesToCompare(folder, names)) {
         const filePath = childPath(folder.path, name);
-        const stored = this.#deps.snapshot.get(filePath);
+        const stored = isWritten === 'unknown' ? undefined : this.#deps.snapshot.get(filePath);
         const isSame = !isWritten && stored && Math.abs(stored.stamp) === stampIn(folder, name);
         const now = isSame ? undefined : await this.#observe(folder, name, stored);
         if (now && stored?.version.kind === 'folder' && now.version.kind !== 'folder')
@@ -84,12 +86,13 @@ export class Capture {
   *#namesToCompare(
     folder: Folder,
     names: Map<string, boolean> | 'all',
-  ): Generator<[string, boolean]> {
+  ): Generator<[name: string, isWritten: boolean | 'unknown']> {
     if (names !== 'all') return yield* names;
     const stored = this.#deps.snapshot.stampsIn(folder.path);
     for (const name of new Set([...folder.entries.keys(), ...stored.keys()])) {
       if (stored.get(name) === stampIn(folder, name)) continue;
-      yield [name, true];
+      // Later on, a batch may have stored it since, and then it is no change.
+      yield [name, stored.has(name) || this.#deps.snapshot.completeAfter !== null || 'unknown'];
     }
   }
 
@@ -112,7 +115,12 @@ export class Capture {
       const isLog = stats.size > maxLogBytes && /\.log(\.\d+)?$/.test(name) && folder.ignores(name);
       const version = isLog
         ? unsaved(stats, 'it is a long log')
-        : await readEntry(filePath, stats, maxChangeBytes);
+        : await readEntry(
+            filePath,
+            stats,
+            maxChangeBytes,
+            (this.#readBuffer ??= Buffer.allocUnsafeSlow(smallFileBytes)),
+          );
       if (version.kind === 'file' && version.bytes)
         await this.#writer().add(version.sha256, version.bytes);
       const light = version.kind === 'file' ? { ...version, bytes: undefined } : version;

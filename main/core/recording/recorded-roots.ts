@@ -12,6 +12,7 @@ export class RecordedRoots {
   readonly #database: Database;
   readonly #grants: GrantStore;
   readonly #switchedOff: Set<string>;
+  readonly #isTooBroad = new Map<string, boolean>();
 
   constructor(database: Database, grants: GrantStore) {
     this.#database = database;
@@ -47,7 +48,8 @@ export class RecordedRoots {
 
   /** Why it cannot be recorded, if that is known. */
   problemOf(root: string): string | undefined {
-    return isTooBroad(root) ? 'it is a home or system folder' : this.tooLarge.get(root);
+    if (!this.#isTooBroad.has(root)) this.#isTooBroad.set(root, isTooBroad(root));
+    return this.#isTooBroad.get(root) ? 'it is a home or system folder' : this.tooLarge.get(root);
   }
 
   isOff(root: string): boolean {

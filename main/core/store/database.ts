@@ -83,6 +83,8 @@ export class Database {
 function openMigrated(file: string): Sqlite.Database {
   const sqlite = new Sqlite(file);
   try {
+    // One process has the state folder. Without this, every query would take and free a file lock.
+    sqlite.pragma('locking_mode = EXCLUSIVE');
     const version = sqlite.pragma('user_version', { simple: true }) as number;
     if (version > migrations.length) {
       throw new Failure(

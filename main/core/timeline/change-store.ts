@@ -58,7 +58,7 @@ export class ChangeStore {
         serializeEntry(after),
       );
       // The other side is counted with the path's next or previous change, or is the file as it is.
-      const counted = before.kind === 'file' ? before : after;
+      const counted = before.kind === 'file' || operation === 'undo' ? before : after;
       if (counted.kind === 'file') bytes += this.#content.storedSize(counted.sha256);
     }
     this.#database

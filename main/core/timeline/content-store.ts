@@ -3,6 +3,7 @@ import { closeSync, mkdirSync, openSync, readFileSync, readSync } from 'node:fs'
 import path from 'node:path';
 import { zstdDecompressSync } from 'node:zlib';
 import { errorCode, Failure, isMissing } from '../../platform/errors.ts';
+import { childPath } from '../../platform/paths.ts';
 import type { ContentSource } from '../disk/apply-changes.ts';
 import { contentFolderName, type Database } from '../store/database.ts';
 
@@ -88,7 +89,7 @@ export class ContentStore implements ContentSource {
     offset,
     size,
   }: Location): Buffer {
-    const file = path.join(this.folder, name);
+    const file = childPath(this.folder, name);
     if (!isCompressed) {
       const [descriptor, bytes] = [openSync(file, 'r'), Buffer.alloc(size)];
       try {

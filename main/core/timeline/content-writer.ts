@@ -11,9 +11,9 @@ import { writeNewFile } from '../disk/write-new.ts';
 import type { ContentStore } from './content-store.ts';
 import { newRef } from './entry.ts';
 
-const packBytes = mebibyte;
+const packBytes = 2 * mebibyte;
 const maxPacksInFlight = 3;
-const zstdOptions = { chunkSize: 256 * 1024, params: { [constants.ZSTD_c_compressionLevel]: 1 } };
+const zstdOptions = { chunkSize: 256 * 1024, params: { [constants.ZSTD_c_compressionLevel]: 3 } };
 const compress = promisify(zstdCompress);
 
 interface Pack {
@@ -23,6 +23,11 @@ interface Pack {
   storedSize: number;
 }
 
+type OpenPack = Pick<Pack, 'contents' | 'size'> & { buffer: Buffer };
+
+/** Large buffers make the garbage collector run, so a few are used again while a capture lasts. */
+const spareBuffers: WeakRef<Buffer>[] = [];
+
 /** Adds content to the store: `add`, `flush` and then `commit`, as often as needed. */
 export class ContentWriter implements Disposable {
   readonly #store: ContentStore;
@@ -30,8 +35,7 @@ export class ContentWriter implements Disposable {
   readonly #uncommitted = new Set<string>();
   readonly #writing: Promise<void>[] = [];
   readonly #written: Pack[] = [];
-  #open: { sha256: string; bytes: Buffer }[] = [];
-  #openBytes = 0;
+  #open: OpenPack | undefined;
 
   constructor(store: ContentStore) {
     this.#store = store;
@@ -52,18 +56,25 @@ export class ContentWriter implements Disposable {
     return this.#uncommitted.has(sha256) || this.#store.has(sha256);
   }
 
-  /** Returns a promise only when the disk has to catch up. */
+  /** Copies small content. Returns a promise only when the disk has to catch up. */
   add(sha256: string, bytes: Buffer): Promise<void> | undefined {
     return this.has(sha256) ? undefined : this.addAnew(sha256, bytes);
   }
 
   /** Even if it is in another pack already, which it then leaves. */
   addAnew(sha256: string, bytes: Buffer): Promise<void> | undefined {
+    if (bytes.length + (this.#open?.size ?? 0) > packBytes) this.#seal();
     // A large file gets a pack of its own, so that reading a small one stays quick.
-    if (bytes.length > packBytes) this.#seal();
+    const isLarge = bytes.length > packBytes;
+    const open = (this.#open ??= {
+      contents: [],
+      size: 0,
+      buffer: isLarge ? bytes : (spareBuffers.pop()?.deref() ?? Buffer.allocUnsafeSlow(packBytes)),
+    });
     this.#uncommitted.add(sha256);
-    this.#open.push({ sha256, bytes });
-    if ((this.#openBytes += bytes.length) >= packBytes) this.#seal();
+    open.contents.push({ sha256, offset: open.size, size: bytes.length });
+    open.size += isLarge ? bytes.length : bytes.copy(open.buffer, open.size);
+    if (isLarge) this.#seal();
     return this.#writing.length > maxPacksInFlight ? this.#writing.shift() : undefined;
   }
 
@@ -95,31 +106,23 @@ export class ContentWriter implements Disposable {
   }
 
   #seal(): void {
-    if (this.#open.length === 0) return;
+    if (!this.#open) return;
     const writing = this.#write(this.#open);
     // The error is thrown by whoever waits for it.
     writing.catch(() => undefined);
     this.#writing.push(writing);
-    [this.#open, this.#openBytes] = [[], 0];
+    this.#open = undefined;
   }
 
-  async #write(parts: { sha256: string; bytes: Buffer }[]): Promise<void> {
+  async #write({ contents, size, buffer }: OpenPack): Promise<void> {
     const name = newRef();
     this.pin(name);
-    let size = 0;
-    const contents = parts.map(({ sha256, bytes: { length } }) => ({
-      sha256,
-      offset: (size += length) - length,
-      size: length,
-    }));
-    const whole =
-      parts.length === 1 && parts[0]
-        ? parts[0].bytes
-        : Buffer.concat(parts.map(({ bytes }) => bytes));
+    const whole = buffer.subarray(0, size);
     const packed =
       size <= smallFileBytes
         ? zstdCompressSync(whole, zstdOptions)
         : await compress(whole, zstdOptions);
+    if (size <= packBytes) spareBuffers.push(new WeakRef(buffer));
     const file = path.join(this.#store.folder, name);
     const folders = new FolderHandles();
     try {

@@ -10,9 +10,7 @@ import { range } from './run.ts';
 /** Whether the journal has a batch that was begun and not ended. Reading it mends nothing. */
 export function hasOpenBatch(world) {
   const open = "SELECT 1 FROM entries WHERE status = 'applying'";
-  return (
-    inDatabase(world, (sqlite) => sqlite.prepare(open).get(), { readonly: true }) !== undefined
-  );
+  return inDatabase(world, (sqlite) => sqlite.prepare(open).get()) !== undefined;
 }
 
 /** Leaves the project as a host does that is killed with some files new and some old. */

@@ -59,6 +59,7 @@ export async function startHost(world, { env = {}, obeysModes = false } = {}) {
     /** Bytes that are `live` after a collection, and resident now (`rss`) and at the `peak`. */
     memory: () => tell({}),
     setClock: (offsetMs) => tell({ offsetMs }),
+    runSql: (sql) => tell({ sql }),
     handles: () => readdirSync(`/proc/${pid}/fd`).length,
     processes: () =>
       readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g)?.length ?? 0,

@@ -52,8 +52,13 @@ export class Draft implements Disposable {
 
   kindOf(filePath: string): 'absent' | 'folder' | 'file' {
     this.guard.check(filePath, 'look');
-    const drafted = this.#changes.get(filePath)?.after.kind;
-    if (drafted) return drafted === 'absent' || drafted === 'folder' ? drafted : 'file';
+    const known = (this.#changes.get(filePath)?.after ?? this.#originals.get(filePath))?.kind;
+    if (known)
+      return known === 'absent' || known === 'folder'
+        ? known
+        : known === 'repository'
+          ? 'folder'
+          : 'file';
     const stats = statOf(filePath);
     if (!stats) return 'absent';
     return stats.isDirectory() ? 'folder' : 'file';
