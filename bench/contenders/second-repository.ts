@@ -4,9 +4,9 @@ import type { Bench } from '../workload.ts';
 
 export interface SecondRepository {
   folder: string;
-  git(...args: string[]): Promise<string>;
+  git: (...args: string[]) => Promise<string>;
   /** Gives the tree's id. */
-  checkpoint(): Promise<string>;
+  checkpoint: () => Promise<string>;
 }
 
 /** How other agents keep checkpoints: a git folder of their own, with the project as its work tree. */

@@ -11,16 +11,16 @@ const pathsShown = 3;
 const maxRows = 1000;
 const summaryChars = 300;
 
-const isFolderChange = "'folder' IN (before ->> 'kind', after ->> 'kind')";
+const isFolderSql = "'folder' IN (before ->> 'kind', after ->> 'kind')";
 
 export const entrySql = {
   // Past a thousand it is not worth telling files from their folders.
   changeCount: `SELECT count(*) AS total,
-      (SELECT count(DISTINCT path) FROM (SELECT * FROM changes WHERE entry = @id LIMIT 1000) WHERE NOT ${isFolderChange}) AS files
+      (SELECT count(DISTINCT path) FROM (SELECT * FROM changes WHERE entry = @id LIMIT 1000) WHERE NOT ${isFolderSql}) AS files
     FROM changes WHERE entry = @id`,
   // Source files first: ignored ones and the folders that were made for them say less.
   changedPaths: `SELECT DISTINCT path FROM (SELECT * FROM changes WHERE entry = ? ORDER BY id LIMIT 50)
-    ORDER BY is_ignored, ${isFolderChange}, id LIMIT ${pathsShown}`,
+    ORDER BY is_ignored, ${isFolderSql}, id LIMIT ${pathsShown}`,
   rowPaths: `SELECT DISTINCT path FROM result_rows
     WHERE batch = ? AND position < 100 AND path IS NOT NULL ORDER BY position LIMIT ${pathsShown}`,
 };

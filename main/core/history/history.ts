@@ -16,7 +16,7 @@ import type { RowStore } from '../files/batches/row-store.ts';
 import type { CommandRecorder } from '../recording/command-recorder.ts';
 import { fileDiff, type LoadBytes } from '../text/file-diff.ts';
 import { gitPatch } from '../text/git-patch.ts';
-import { listedChanges, netChanges } from '../timeline/change-store.ts';
+import { isFolderChange, listedChanges, netChanges } from '../timeline/change-store.ts';
 import type { StoredEntry } from '../timeline/entry.ts';
 import { describeEntry, describeRows, kindOfChange, notesOn } from './describe-entry.ts';
 import { findEntries, type EntryQuery } from './find-entries.ts';
@@ -125,7 +125,7 @@ export class History {
     const { project, id } = await this.#find(query.ref);
     if (query.scope === 'since') await recordPresent(this.#deps, project, id);
     const { entries, changes } = await selectChanges(timeline, query);
-    const listed = query.withFolders ? netChanges(changes) : listedChanges(netChanges(changes));
+    const listed = listedChanges(netChanges(changes), query.withFolders);
     return {
       project,
       total: listed.length,
@@ -134,9 +134,7 @@ export class History {
         path: displayPath(project, change.path),
         realPath: change.path,
         kind: kindOfChange(before, after),
-        isFolder: [before, after].every(({ kind }) =>
-          ['absent', 'folder', 'repository'].includes(kind),
-        ),
+        isFolder: isFolderChange({ before, after }),
         isIgnored: change.isIgnored ?? false,
         isSecret: preferences.isSecret(change.path, project),
         stepId: change.stepId ?? null,

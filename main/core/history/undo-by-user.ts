@@ -51,7 +51,7 @@ export async function undoByUser(
   const gap = await recordPresent(deps, project, entryId);
 
   let result: UndoResult | undefined;
-  const step = undoStep(timeline, 'undo', request, (report, draft) => {
+  const step = undoStep(timeline, 'undo', { ...request, isByUser: true }, (report, draft) => {
     const isStopped =
       report.plan.conflicts.size > 0 && !isRewind && (request.onConflict ?? 'stop') === 'stop';
     result = isStopped

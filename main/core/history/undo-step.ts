@@ -4,14 +4,13 @@ import type { Selection } from '../../contract/control/history.ts';
 import { Failure } from '../../platform/errors.ts';
 import { realPathOf } from '../../platform/paths.ts';
 import { clipAround } from '../../platform/strings.ts';
-import type { Intent } from '../access/path-guard.ts';
+import type { PathGuard } from '../access/path-guard.ts';
 import { isInGitFolder } from '../access/protected-paths.ts';
 import type { Change } from '../disk/entry.ts';
 import { folderIdentity } from '../disk/stamp.ts';
 import type { RowData, Step } from '../files/batches/batch.ts';
 import type { Draft } from '../files/batches/draft.ts';
 import { listedChanges } from '../timeline/change-store.ts';
-import type { StoredEntry } from '../timeline/entry.ts';
 import type { Timeline } from '../timeline/timeline.ts';
 import { RevertPlan, type OnConflict } from './revert-plan.ts';
 import { selectChanges, type Selected } from './select-changes.ts';
@@ -21,6 +20,8 @@ const maxRows = 2000;
 
 export interface UndoRequest extends Selection {
   onConflict?: OnConflict | undefined;
+  /** No name is protected from the user. */
+  isByUser?: boolean;
 }
 
 /** What the step has worked out, which is more than fits in its rows. */
@@ -67,7 +68,7 @@ export function undoStep(
       if (isRepeat && (changes.length === 0 || conflicts.length > 0)) throw undoneAlready(ref);
       if (conflicts.length > 0 && onConflict === 'stop' && scope !== 'since')
         throw conflictFailure(conflicts);
-      for (const change of changes) guard.check(change.path, intentOf(change, known));
+      if (!request.isByUser) assertAllowed(guard, changes, selected);
       const isWhole = !paths && conflicts.length === 0;
       return {
         rows: rowsOf(changes, plan, draft),
@@ -125,12 +126,20 @@ function assertUndoable(
 }
 
 /** What a command has deleted may come back under any name. All else is a write like any other. */
-function intentOf({ path: filePath, before, after }: Change, { kind }: StoredEntry): Intent {
-  const isBack =
-    after.kind === 'repository' || (before.kind === 'absent' && !isInGitFolder(filePath));
-  if (kind === 'command' && isBack) return 'restore';
-  // Removing a secret file that the entry itself made, unchanged, shows and loses nothing.
-  return before.kind === 'file' && after.kind === 'file' ? 'change' : 'create';
+function assertAllowed(guard: PathGuard, changes: Change[], selected: Selected): void {
+  const commands = new Set(
+    selected.entries.filter(({ kind }) => kind === 'command').map(({ id }) => id),
+  );
+  const byCommand = new Set(
+    selected.changes.filter(({ entry }) => commands.has(entry)).map((it) => it.path),
+  );
+  for (const { path: filePath, before, after } of changes) {
+    const isBack =
+      after.kind === 'repository' || (before.kind === 'absent' && !isInGitFolder(filePath));
+    if (isBack && byCommand.has(filePath)) continue;
+    // Removing a secret file that the entry itself made, unchanged, shows and loses nothing.
+    guard.check(filePath, before.kind === 'file' && after.kind === 'file' ? 'change' : 'create');
+  }
 }
 
 /** Undoing an undo brings back what that had taken back. */

@@ -207,7 +207,7 @@ export class Capture {
     if (!stored && this.#isFirstSeen(folder))
       return now.version.kind === 'absent' ? undefined : now;
     const update = this.#compare(stored, now, () =>
-      folder.ignores(name, now.version.kind === 'folder'),
+      folder.ignores(name, (stored ?? now).version.kind === 'folder'),
     );
     // Its files count as first seen for as long as the snapshot has it as excluded, even after a kill.
     if (isExcluded(stored?.version) && now.version.kind === 'folder' && !now.version.isExcluded)

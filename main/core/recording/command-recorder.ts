@@ -6,7 +6,7 @@ import { clipAround } from '../../platform/strings.ts';
 import type { Caller } from '../access/caller.ts';
 import type { HostEvents } from '../access/events.ts';
 import type { Database } from '../store/database.ts';
-import { listedChanges, netChanges } from '../timeline/change-store.ts';
+import { isFolderChange, listedChanges, netChanges } from '../timeline/change-store.ts';
 import { newRef, type Entry, type EntryFacts } from '../timeline/entry.ts';
 import type { Timeline } from '../timeline/timeline.ts';
 import { OpenEntry } from './attribution.ts';
@@ -227,7 +227,9 @@ export class CommandRecorder {
     ];
     return {
       ...(changes.length > 0 && {
-        changed: changes.slice(0, maxShownPaths).map((change) => show(change.path)),
+        changed: changes
+          .slice(0, maxShownPaths)
+          .map((change) => show(change.path + (isFolderChange(change) ? path.sep : ''))),
         changed_total: changes.length,
         details_ref: ref,
       }),

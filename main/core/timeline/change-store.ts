@@ -122,16 +122,23 @@ export function netChanges(changes: StoredChange[]): NetChange[] {
 }
 
 /** Without the folders that only came or went with their files, and with ignored files last. */
-export function listedChanges<Each extends RecordedChange>(changes: Each[]): Each[] {
+export function listedChanges<Each extends RecordedChange>(
+  changes: Each[],
+  withFolders = false,
+): Each[] {
   const parents = new Set(changes.map((change) => dirname(change.path)));
   const isImplied = ({ path, before, after }: Each): boolean =>
     parents.has(path) && before.kind !== after.kind && [before.kind, after.kind].includes('absent');
   return changes
-    .filter((change) => !isImplied(change))
+    .filter((change) => withFolders || !isImplied(change))
     .toSorted(
       (a, b) =>
         Number(a.isIgnored ?? false) - Number(b.isIgnored ?? false) || (a.path < b.path ? -1 : 1),
     );
+}
+
+export function isFolderChange({ before, after }: Pick<Change, 'before' | 'after'>): boolean {
+  return [before, after].every(({ kind }) => ['absent', 'folder', 'repository'].includes(kind));
 }
 
 function toChange(row: ChangeRow): StoredChange {

@@ -133,7 +133,7 @@ test("an agent undoes its own command, but not another project's", async () => {
 });
 
 test('a deleted repository comes back with its unpushed branch and its stash', async () => {
-  const { sh, hand, undo } = await recordedProject(
+  const { sh, edit, hand, undo, rewind } = await recordedProject(
     { a: 'one' },
     'git init -qb main; git add a; git commit -qm one',
   );
@@ -143,6 +143,10 @@ test('a deleted repository comes back with its unpushed branch and its stash', a
   const state = 'git fsck --strict; git for-each-ref; git status --short; git stash show -p';
   const before = hand(state);
   await undo(await sh('rm -rf .git'));
+  expect(hand(state)).toBe(before);
+  const earlier = await edit([write('b', '')]);
+  hand('rm -rf .git');
+  await rewind(earlier);
   expect(hand(state)).toBe(before);
 });
 
