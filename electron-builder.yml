@@ -28,7 +28,6 @@ files:
 # The OS cannot load or run a file that is inside an archive.
 asarUnpack:
   - '**/*.node'
-  - out/main/apply-seccomp
   - node_modules/@vscode/ripgrep-*/bin/**
   # On Windows it also starts a worker and a helper from its own scripts.
   - node_modules/node-pty/**
@@ -77,6 +76,8 @@ deb:
     - xdg-utils
     # For the level `sandboxed`.
     - bubblewrap
+    - mount
+    - util-linux
 
 win:
   target: nsis

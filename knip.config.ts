@@ -11,8 +11,8 @@ export default {
     '{test,bench}/**/fixtures/**',
   ],
   project: ['{main,preload,renderer,scripts,bench,test}/**/*.{ts,tsx,js,cjs}'],
-  // The tasks in scripts/ run this as a program.
-  ignoreDependencies: ['electron-builder'],
+  // The tasks in scripts/, and the tests of the sandbox, run these as programs.
+  ignoreDependencies: ['create-vite', 'electron-builder', 'pnpm'],
   // System programs, which npm does not supply.
   ignoreBinaries: [
     'apt-get',

@@ -1,18 +1,4 @@
-import { copyFileSync, existsSync } from 'node:fs';
 import { defineConfig, type Plugin } from 'vite';
-
-const sandboxRuntime = 'node_modules/@anthropic-ai/sandbox-runtime';
-
-/** The sandbox runs this program on Linux, so it goes beside the bundle. */
-const seccompHelper: Plugin = {
-  name: 'seccomp-helper',
-  writeBundle({ dir }) {
-    const helper = `${sandboxRuntime}/vendor/seccomp/${process.arch}/apply-seccomp`;
-    if (process.platform !== 'linux' || !existsSync(helper)) return;
-    copyFileSync(helper, `${dir}/apply-seccomp`);
-    copyFileSync(`${sandboxRuntime}/LICENSE`, `${dir}/apply-seccomp.LICENSE`);
-  },
-};
 
 /**
  * Electron's `fs` takes every path with `.asar` in it for an archive, and a project may hold such
@@ -30,7 +16,7 @@ const unpatchedFs: Plugin = {
 
 // Everything but native code is bundled, as CommonJS: both make a process start sooner.
 export default defineConfig({
-  plugins: [seccompHelper, unpatchedFs],
+  plugins: [unpatchedFs],
   // Its `module` field names a file that the package does not have.
   resolve: { alias: { '@xterm/headless': '@xterm/headless/lib-headless/xterm-headless.mjs' } },
   ssr: {
@@ -48,6 +34,7 @@ export default defineConfig({
         index: 'main/entries/app.ts',
         deckhand: 'main/entries/deckhand.ts',
         supervisor: 'main/entries/supervisor.ts',
+        gateway: 'main/entries/gateway.ts',
         'png-encoder': 'main/entries/png-encoder.ts',
       },
       output: { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' },

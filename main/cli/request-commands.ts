@@ -4,12 +4,13 @@ import type { Control } from '../contract/control/control.ts';
 import { requestLines, requestTitle, type ApprovalRequest } from '../contract/control/requests.ts';
 import { absolutePath } from '../platform/home-path.ts';
 import { applyConfirmed } from './confirm.ts';
-import { print } from './print.ts';
+import { print, printDiff } from './print.ts';
 import { useControl } from './use-control.ts';
 
 interface AllowOptions {
   access?: Level;
   folder?: string;
+  all?: boolean;
   yes?: boolean;
 }
 
@@ -19,6 +20,7 @@ export function addRequestCommands(program: Command): void {
     .description('allow a request that `deckhand status` lists')
     .addOption(new Option('--access <level>', 'for a folder: another level').choices(levels))
     .option('--folder <folder>', 'for a client that named none: the folder')
+    .option('--all', 'for a host: every project')
     .option('-y, --yes', 'do not ask after a warning')
     .action(allow);
   program
@@ -30,10 +32,14 @@ export function addRequestCommands(program: Command): void {
 export function printRequest(request: ApprovalRequest): void {
   print(`${request.id}  ${requestTitle(request)}`);
   for (const line of requestLines(request)) print(`  ${line}`);
+  if (request.kind === 'held') for (const { diff } of request.files) printDiff(diff);
 }
 
-async function allow(id: string, { access: level, folder, yes }: AllowOptions): Promise<void> {
-  const answer = { id, level, folder: folder && absolutePath(folder) };
+async function allow(
+  id: string,
+  { access: level, folder, all: forAll, yes }: AllowOptions,
+): Promise<void> {
+  const answer = { id, level, folder: folder && absolutePath(folder), forAll };
   await applyConfirmed(
     async (control) => {
       await showRequest(control, id);

@@ -4,6 +4,7 @@ import { version } from '../platform/version.ts';
 import { addHistoryCommands } from './history-commands.ts';
 import { addHostCommands } from './host-commands.ts';
 import { addJobsCommands } from './jobs-commands.ts';
+import { addNetworkCommands } from './network-commands.ts';
 import { addRequestCommands } from './request-commands.ts';
 import { addRootsCommands } from './roots-commands.ts';
 import { addSetupCommands } from './setup-commands.ts';
@@ -26,6 +27,7 @@ export async function runCli(args: string[]): Promise<void> {
     .option('--only <servers>', 'some of ops,shell,project');
   addHostCommands(program);
   addRequestCommands(program);
+  addNetworkCommands(program);
   addRootsCommands(program);
   addTrustCommands(program);
   addJobsCommands(program);

@@ -21,7 +21,11 @@ export function requestMenu(
 ): MenuItem[] {
   const items = requests.map((request): MenuItem => {
     const { id } = request;
-    const lines = notes(requestLines(request));
+    const diffs =
+      request.kind === 'held'
+        ? request.files.flatMap(({ diff }) => diff.trimEnd().split('\n', maxLines + 1))
+        : [];
+    const lines = notes([...requestLines(request), ...diffs]);
     // Nothing is offered that cannot be shown whole.
     const review =
       lines.length > maxLines
@@ -43,7 +47,10 @@ function allowItems(
     if (await confirmWarnings(await control('previewRequest', answer)))
       await control('allowRequest', answer);
   }
-  if (request.kind !== 'folder') return [action(allowLabel(request), () => allow({}))];
+  const asAsked = action(allowLabel(request), () => allow({}));
+  if (request.kind === 'host')
+    return [asAsked, action('Allow for all projects', () => allow({ forAll: true }))];
+  if (request.kind !== 'folder') return [asAsked];
 
   const offered = levels.filter((level) => !covers(request.heldLevel, level));
   return levelItems(offered, noSandbox, (level, label) =>

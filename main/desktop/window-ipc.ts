@@ -1,4 +1,4 @@
-import { clipboard, type BrowserWindow } from 'electron';
+import { clipboard, shell, type BrowserWindow } from 'electron';
 import { channels } from '../contract/channels.ts';
 import { topics, type Topic } from '../contract/control/control.ts';
 import type { Handlers } from '../contract/control/method.ts';
@@ -12,6 +12,7 @@ const gatherMs = 100;
 
 const desktopHandlers: Handlers<typeof desktopMethods> = {
   pickFolder: ({ title }) => pickFolder(title),
+  openPort: ({ port }) => shell.openExternal(`http://localhost:${port}`),
   copyText: ({ text }) => clipboard.writeText(text),
 };
 

@@ -52,7 +52,7 @@ export class Connection implements ConnectionHandler {
   instructions(client: ClientInfo): string {
     const likely = this.#callerWith(client.name);
     const mayUseMcpRoot = client.askForRoot !== undefined && !launchFolder(this.#preamble);
-    return instructionsFor(likely, this.#services.access.reach(likely).folders, mayUseMcpRoot);
+    return instructionsFor(likely, this.#services.access.reach(likely), mayUseMcpRoot);
   }
 
   identify(client: ClientInfo): Promise<Caller> {

@@ -62,6 +62,9 @@ async function serve(
   cacheOwnModules(import.meta.dirname);
   const store = openStore(stateFolder, desktop);
   const services = await openServices(store);
+  services.jobs
+    .resumeSandboxes()
+    .catch((error: unknown) => console.error('Cannot resume the sandboxes:', error));
   const closeServices = (): Promise<void> => services.close().finally(() => store.database.close());
   const calls = new Calls(services);
   const connections = new Connections(services, calls);

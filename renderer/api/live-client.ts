@@ -20,6 +20,7 @@ const outdatedBy: Record<Topic, MethodName[]> = {
   expired: timeline,
   recording: ['listRecordings'],
   jobs: ['listJobs', 'status'],
+  network: ['listNetworkRules'],
   locks: ['listLocks'],
   projects: ['listProjects'],
   settings: ['listClients', 'getStartAtLogin', 'getCommandOnPath', 'getPreferences'],

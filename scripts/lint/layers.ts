@@ -17,7 +17,7 @@ const LAYERS: Record<string, string> = {
   'main/contract': 'control .',
   'main/core':
     'history mounts setup screenshots exec files recording timeline tree access store text disk',
-  'main/core/exec': 'supervisor jobs commands . sandbox process',
+  'main/core/exec': 'supervisor|gateway jobs commands . sandbox held|network process',
   'main/core/files': 'search batches',
   'main/core/mounts': '. manifest',
   'main/core/setup': 'clients .',

@@ -32,8 +32,12 @@ export const DESKTOP_PACKAGES: string[] = [
   'procps',
   'python3',
   'git',
-  // The sandbox, and what its tests try sockets with.
+  // The sandbox, and the everyday tools that its tests run.
   'bubblewrap',
+  'curl',
+  'make',
+  'python3-pytest',
+  'python3-venv',
   'socat',
 ];
 

@@ -3,12 +3,9 @@ import { commandProject } from './processes.ts';
 import { writeFiles } from './world.ts';
 
 /** Runs a script as the user would, beside Deckhand. Returns what it printed. */
-export function byHand({ env, project }, script, cwd = project) {
-  return execaSync('bash', ['-ec', script], {
-    cwd,
-    env,
-    extendEnv: false,
-  }).stdout;
+export function byHand({ env, project, asUser = [] }, script, cwd = project) {
+  const [program, ...args] = [...asUser, 'bash', '-ec', script];
+  return execaSync(program, args, { cwd, env, extendEnv: false }).stdout;
 }
 
 export function withGitIdentity(world) {

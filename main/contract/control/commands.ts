@@ -18,6 +18,8 @@ export interface JobSummary {
   exitCode: number | null;
   /** A client's name, or a cause such as "the user", "revoked access" or `supervisorLoss`. */
   killedBy: string | null;
+  /** Those of a sandboxed job that can be reached at `localhost`. */
+  ports: number[];
   startedAt: number;
   endedAt: number | null;
 }

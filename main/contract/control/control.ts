@@ -3,6 +3,7 @@ import { commandMethods } from './commands.ts';
 import { historyMethods } from './history.ts';
 import { hostMethods } from './host.ts';
 import type { InputOf, OutputOf } from './method.ts';
+import { networkMethods } from './network.ts';
 import { projectMethods } from './projects.ts';
 import { requestMethods } from './requests.ts';
 import { setupMethods } from './setup.ts';
@@ -13,6 +14,7 @@ export const controlMethods = {
   ...accessMethods,
   ...requestMethods,
   ...commandMethods,
+  ...networkMethods,
   ...projectMethods,
   ...setupMethods,
   ...historyMethods,
@@ -40,6 +42,7 @@ export const topics = [
   'recording',
   'jobs',
   'locks',
+  'network',
   'projects',
   'settings',
 ] as const;

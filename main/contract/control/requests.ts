@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { levelSchema, type GrantLevel, type Level, type Scope } from '../access.ts';
-import { baseName } from '../wording.ts';
+import { baseName, counted } from '../wording.ts';
 import type { Preview } from './access.ts';
 import { entryLines } from './entry-lines.ts';
 import { method, text } from './method.ts';
@@ -21,7 +21,33 @@ interface ServerRequest {
   entry: EntrySummary;
 }
 
-export type RequestDetails = (FolderRequest | ServerRequest | { kind: 'screenshot' }) & {
+interface HostRequest {
+  kind: 'host';
+  host: string;
+  /** For a private address: the allowed name that resolved to it. */
+  resolvedFrom: string | null;
+}
+
+interface CommandRequest {
+  kind: 'command';
+  command: string;
+  folder: string;
+}
+
+interface HeldRequest {
+  kind: 'held';
+  folder: string;
+  files: { path: string; diff: string }[];
+}
+
+export type RequestDetails = (
+  | FolderRequest
+  | ServerRequest
+  | HostRequest
+  | CommandRequest
+  | HeldRequest
+  | { kind: 'screenshot' }
+) & {
   client: string;
   scope: Scope;
   /** What the agent is trying to do, as in "run: npm test". */
@@ -31,8 +57,12 @@ export type RequestDetails = (FolderRequest | ServerRequest | { kind: 'screensho
 /** A question that waits for the user. It never changes, so an answer is to what was shown. */
 export type ApprovalRequest = RequestDetails & { id: string };
 
-/** What a request for a folder lets the user choose. */
-export const choicesSchema = z.object({ level: levelSchema.optional(), folder: text.optional() });
+/** What a request for a folder or a host lets the user choose. */
+export const choicesSchema = z.object({
+  level: levelSchema.optional(),
+  folder: text.optional(),
+  forAll: z.boolean().optional(),
+});
 export type Choices = z.infer<typeof choicesSchema>;
 
 export const requestMethods = {
@@ -50,21 +80,37 @@ export function requestTitle(request: ApprovalRequest): string {
       return `${client} asks for ${request.level} access to ${request.folder ? baseName(request.folder) : 'a folder'}`;
     case 'server':
       return `${baseName(request.project)} wants to mount the server ${request.entry.name}`;
+    case 'host':
+      return `${baseName(request.scope)} asks to reach ${request.host}`;
+    case 'command':
+      return `${client} asks to run a command outside the sandbox`;
+    case 'held':
+      return `A change to ${request.files.length === 1 ? request.files[0]?.path : counted(request.files.length, 'self-running file')} in ${baseName(request.folder)} is held`;
     case 'screenshot':
       return `${client} asks to take screenshots`;
   }
 }
 
-/** All that the user must see before allowing it. */
+/** All that the user must see before allowing it, but for the diffs of held files. */
 export function requestLines(request: ApprovalRequest): string[] {
   const { client, scope, purpose } = request;
   if (request.kind === 'server')
     return [`Project: ${request.project}`, ...entryLines(request.entry)];
-  const folder = request.kind === 'folder' ? request.folder : null;
+  if (request.kind === 'held')
+    return [
+      `Folder: ${request.folder}`,
+      `It was made while ${client} used the sandbox to ${purpose}`,
+      'Git, an editor or an agent would run it unasked. Refusing discards it.',
+    ];
+  const folder = 'folder' in request ? request.folder : null;
   return [
     ...(folder ? [`Folder: ${folder}`] : []),
     ...(scope === folder || scope === client ? [] : [`Working in: ${scope}`]),
+    ...(request.kind === 'host' && request.resolvedFrom
+      ? [`It is a private address, which ${request.resolvedFrom} leads to.`]
+      : []),
     `It wants to ${purpose}`,
+    ...(request.kind === 'command' ? request.command.split('\n').map((line) => `  ${line}`) : []),
   ];
 }
 
@@ -75,6 +121,12 @@ export function allowLabel(request: ApprovalRequest): string {
       return `Allow ${request.level}`;
     case 'server':
       return `Trust ${request.entry.name}`;
+    case 'host':
+      return `Allow for ${baseName(request.scope)}`;
+    case 'command':
+      return 'Run it once';
+    case 'held':
+      return 'Keep the change';
     case 'screenshot':
       return 'Allow screenshots of every window';
   }

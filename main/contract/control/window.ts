@@ -5,6 +5,8 @@ import { method, text } from './method.ts';
 /** Methods that need Electron, which the sandboxed page cannot reach. */
 export const desktopMethods = {
   pickFolder: method({ title: text })<string | undefined>(),
+  /** Opens `http://localhost:PORT` in the browser. */
+  openPort: method({ port: z.int().min(1).max(65_535) })(),
   copyText: method({ text: z.string() })(),
 };
 

@@ -2,7 +2,6 @@ import path from 'node:path';
 import type { Level } from '../../contract/access.ts';
 import { Failure } from '../../platform/errors.ts';
 import { isFolder, isInside, pathAndParents, realPathOf } from '../../platform/paths.ts';
-import type { PreferenceStore } from '../store/preferences.ts';
 import type { Caller } from './caller.ts';
 import { findDefaultRoot } from './default-root.ts';
 import type { FolderRequests } from './folder-requests.ts';
@@ -11,13 +10,14 @@ import type { Locks } from './locks.ts';
 import { PathGuard } from './path-guard.ts';
 import { isTooBroad } from './project.ts';
 import type { Reach } from './reach.ts';
+import type { Secrets } from './secrets.ts';
 
 interface AccessDependencies {
   stateFolder: string;
   grants: GrantStore;
   folderRequests: FolderRequests;
   locks: Locks;
-  preferences: PreferenceStore;
+  secrets: Secrets;
 }
 
 export interface AccessNeed {
@@ -71,16 +71,16 @@ export class Access {
     return new PathGuard(caller, root, {
       stateFolder: this.#deps.stateFolder,
       rootAt: (filePath) => this.reach(caller).rootAt(filePath),
-      isSecret: this.#deps.preferences.isSecret,
+      isSecret: this.#deps.secrets.isSecret,
       lockOn: (filePath) => this.#deps.locks.denial(caller, filePath),
     });
   }
 
   /** For what the person does in the window or a terminal. It needs no approval, and no tool gets it. */
-  userGuard(root: string): PathGuard {
+  userGuard(root: string, { id, client } = { id: '', client: 'You' }): PathGuard {
     const person: Caller = {
-      id: '',
-      client: 'You',
+      id,
+      client,
       pid: process.pid,
       environment: {},
       workingFolder: root,
@@ -90,7 +90,7 @@ export class Access {
     return new PathGuard(person, root, {
       stateFolder: this.#deps.stateFolder,
       rootAt: () => ({ path: root, level: 'full' }),
-      isSecret: this.#deps.preferences.isSecret,
+      isSecret: this.#deps.secrets.isSecret,
     });
   }
 

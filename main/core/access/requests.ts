@@ -75,19 +75,22 @@ export class Requests {
   }
 
   /** Raises it, and waits a while for the answer. Returns its id if it still waits. */
-  async ask(question: Question, signal?: AbortSignal): Promise<string | undefined> {
+  async ask(
+    question: Question,
+    signal?: AbortSignal,
+    timeoutMs = answerTimeoutMs,
+  ): Promise<string | undefined> {
     this.raise(question);
     const pending = this.#pending.get(question.key);
-    if (pending && this.hasDesktop)
-      await waitAtMost(pending.closed.promise, answerTimeoutMs, signal);
+    if (pending && this.hasDesktop) await waitAtMost(pending.closed.promise, timeoutMs, signal);
     return this.#pending.get(question.key)?.request.id;
   }
 
   /** Tells an agent how the user can answer the request that `ask` left waiting. */
-  advice(id: string | undefined): string {
+  advice(id: string | undefined, next = 'send the call again'): string {
     if (!id) return 'Too many requests wait already; ask the user to answer those first.';
     const tray = this.hasDesktop ? "approve it in Deckhand's tray, or to " : '';
-    return `Ask the user to ${tray}run \`deckhand allow ${id}\`, then send the call again.`;
+    return `Ask the user to ${tray}run \`deckhand allow ${id}\`, then ${next}.`;
   }
 
   async allow(id: string, choices: Choices): Promise<void> {

@@ -1,18 +1,15 @@
 import type { ChildProcess } from 'node:child_process';
+import { commandLevel, covers } from '../../contract/access.ts';
 import { Failure } from '../../platform/errors.ts';
 import type { Caller } from '../access/caller.ts';
-import { Environments, withoutSecrets, type Environment } from './process/environment.ts';
+import { Environments, type Environment } from './process/environment.ts';
 import { killTrees } from './process/kill-trees.ts';
 import { ProcessRegistry } from './process/process-registry.ts';
 import type { ProcessTree } from './process/process-tree.ts';
-import {
-  startProgram,
-  type Exit,
-  type Program,
-  type Started,
-  type Streams,
-} from './process/start-program.ts';
+import { withoutSecrets } from './process/secret-variables.ts';
+import { startProgram, type Exit, type Program, type Streams } from './process/start-program.ts';
 import type { Authorization } from './sandbox/bounds.ts';
+import type { Confinement } from './sandbox/confinement.ts';
 import type { Confined, Sandbox } from './sandbox/sandbox.ts';
 
 export interface LaunchRequest
@@ -20,8 +17,12 @@ export interface LaunchRequest
   caller: Caller;
   /** The whole environment. */
   environment: Environment;
-  /** Part of `environment`, which a sandbox's own variables do not replace. */
+  /** A server's own. They are added once the secrets have been dropped from `environment`. */
   chosenVariables?: Environment;
+  /** What the user is told that it runs. */
+  command: string;
+  /** An agent waits for its end, unlike that of a job or a server. */
+  isCommand?: boolean;
   /** All three are pipes unless this says otherwise. */
   streams?: Streams;
 }
@@ -32,6 +33,7 @@ export interface Launched {
   tree: ProcessTree;
   /** The program itself has ended. Its pipes may hold more, and its children may run on. */
   exited: Promise<Exit>;
+  confinement: Confinement | undefined;
   /** Ends the program and all that it started, also after it has exited. Never rejects. */
   kill(): Promise<void>;
 }
@@ -41,7 +43,7 @@ export class Launcher {
   readonly sandbox: Sandbox;
   readonly #environments = new Environments();
   readonly #registry: ProcessRegistry;
-  readonly #releases = new Set<() => void>();
+  readonly #releasing = new Set<Promise<void>>();
 
   constructor(stateFolder: string, sandbox: Sandbox) {
     this.sandbox = sandbox;
@@ -49,9 +51,8 @@ export class Launcher {
   }
 
   /** The caller's environment, completed from the login shell, with nothing of Electron's. */
-  async environmentFor(caller: Caller, authorization?: Authorization): Promise<Environment> {
-    const environment = await this.#environments.of(caller);
-    return authorization?.bounds ? withoutSecrets(environment) : environment;
+  environmentFor(caller: Caller): Promise<Environment> {
+    return this.#environments.of(caller);
   }
 
   /** Settles when the commands and servers that a killed host left have been ended. */
@@ -60,8 +61,19 @@ export class Launcher {
   }
 
   /** What is really run for a request. Jobs hand this to their supervisor. */
-  async confine(request: LaunchRequest): Promise<Confined> {
-    const { caller, level, bounds, args, cwd, environment, isVerbatim, mayLeaveChildren } = request;
+  async confine(request: LaunchRequest): Promise<Pick<Confined, 'program'> & Partial<Confined>> {
+    const {
+      level,
+      bounds,
+      args,
+      cwd,
+      environment,
+      isVerbatim,
+      mayLeaveChildren,
+      isCommand = false,
+    } = request;
+    if (!covers(level, commandLevel))
+      throw new Failure('approval_required', `The level "${level}" does not allow commands.`);
     const program = {
       program: request.program,
       args,
@@ -70,28 +82,49 @@ export class Launcher {
       isVerbatim,
       mayLeaveChildren,
     };
-    if (level === 'full') return { program };
-    if (bounds)
-      return this.sandbox.confine(program, {
-        caller,
-        bounds,
-        chosenVariables: request.chosenVariables,
-      });
-    throw new Failure('approval_required', `The level "${level}" does not allow commands.`);
+    if (bounds) return this.sandbox.confine(program, { ...request, bounds, isCommand });
+    return {
+      program: request.chosenVariables
+        ? {
+            ...program,
+            environment: { ...withoutSecrets(environment), ...request.chosenVariables },
+          }
+        : program,
+    };
   }
 
   /** Resolves once the program runs, and throws a `Failure` that says why if it cannot. */
   async launch(request: LaunchRequest): Promise<Launched> {
-    const { program, release } = await this.confine({ ...request, mayLeaveChildren: true });
+    const { program, confinement, attach } = await this.confine({
+      ...request,
+      mayLeaveChildren: true,
+    });
     const started = await startProgram(program, this.#registry.nextMark(), request.streams).catch(
-      (error: unknown) => {
-        release?.();
+      async (error: unknown) => {
+        if (confinement) await this.sandbox.release(confinement);
         throw error;
       },
     );
-    this.#registry.add(started.tree);
-    if (release) this.#releaseAtEnd(started, release);
-    return { ...started, kill: () => this.kill([started.tree]) };
+    const { child, tree } = started;
+    this.#registry.add(tree);
+    attach?.(tree);
+    // A sandbox's wrapper exits last, unless it is killed: then what is inside may still run.
+    if (confinement)
+      child.once(
+        'exit',
+        (_code, signal) => void this.release(confinement, signal ? tree : undefined),
+      );
+    return { ...started, confinement, kill: () => this.kill([tree]) };
+  }
+
+  /** Ends what is left of `tree`, and only then stops guarding against its sandbox. */
+  release(confinement: Confinement, tree?: ProcessTree): Promise<void> {
+    const releasing: Promise<void> = killTrees(tree ? [tree] : [])
+      .then(() => this.sandbox.release(confinement))
+      .catch((error: unknown) => console.error('Cannot clear up after a sandbox:', error))
+      .finally(() => this.#releasing.delete(releasing));
+    this.#releasing.add(releasing);
+    return releasing;
   }
 
   /** Kills several process trees with one scan of the process table. */
@@ -107,19 +140,6 @@ export class Launcher {
 
   async close(): Promise<void> {
     await this.#registry.close();
-    for (const release of this.#releases) release();
-  }
-
-  /** A sandbox's wrapper exits last, unless it is killed: then what is inside may still run. */
-  #releaseAtEnd({ child, tree }: Started, release: () => void): void {
-    const finish = (): void => {
-      this.#releases.delete(release);
-      release();
-    };
-    this.#releases.add(release);
-    child.prependOnceListener('exit', (_code, signal) => {
-      if (signal) void killTrees([tree]).then(finish);
-      else finish();
-    });
+    await Promise.all(this.#releasing);
   }
 }

@@ -76,7 +76,20 @@ function whyNotUndoable(
 }
 
 export function notesOn({ facts, project }: StoredEntry): string[] {
-  const { headMoved, isUncertain, jobs, notSaved, notRecorded } = facts;
+  const {
+    headMoved,
+    isUncertain,
+    jobs,
+    notSaved,
+    notRecorded,
+    hosts = {},
+    held,
+    isUnsandboxed,
+  } = facts;
+  const hostsThat = (gotThrough: boolean): string =>
+    Object.keys(hosts)
+      .filter((host) => hosts[host] === gotThrough)
+      .join(', ');
   const named = notSaved?.map((each) => displayPath(project, each));
   return [
     headMoved && `HEAD moved from ${headMoved.from} to ${headMoved.to}. Undo never moves it back.`,
@@ -84,7 +97,11 @@ export function notesOn({ facts, project }: StoredEntry): string[] {
     jobs && `These jobs were running, and may have made the changes: ${jobs.join(', ')}.`,
     named && `Changed, and not saved, so they cannot be brought back: ${named.join(', ')}`,
     notRecorded,
-  ].filter((each) => typeof each === 'string');
+    isUnsandboxed && 'It ran outside the sandbox, as you allowed.',
+    held && `Held for your approval: ${held.join(', ')}`,
+    hostsThat(true) && `It reached ${hostsThat(true)}.`,
+    hostsThat(false) && `It was kept from reaching ${hostsThat(false)}.`,
+  ].filter((each): each is string => Boolean(each));
 }
 
 /** A batch's rows, those that need a look first. */

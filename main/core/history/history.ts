@@ -11,6 +11,7 @@ import type {
 import { TimeSlice } from '../../platform/async.ts';
 import { Failure } from '../../platform/errors.ts';
 import { displayPath } from '../../platform/paths.ts';
+import type { Secrets } from '../access/secrets.ts';
 import type { Jobs } from '../exec/jobs/jobs.ts';
 import type { RowStore } from '../files/batches/row-store.ts';
 import type { CommandRecorder } from '../recording/command-recorder.ts';
@@ -29,6 +30,7 @@ const entriesForFilters = 5000;
 
 interface HistoryDependencies extends UndoDependencies {
   rows: RowStore;
+  secrets: Secrets;
   commands: CommandRecorder;
   jobs: Jobs;
 }
@@ -121,7 +123,7 @@ export class History {
   }
 
   async changes(query: ControlInput<'listChanges'>): Promise<ChangeList> {
-    const { timeline, preferences } = this.#deps;
+    const { timeline, secrets } = this.#deps;
     const { project, id } = await this.#find(query.ref);
     if (query.scope === 'since') await recordPresent(this.#deps, project, id);
     const { entries, changes } = await selectChanges(timeline, query);
@@ -136,7 +138,7 @@ export class History {
         kind: kindOfChange(before, after),
         isFolder: isFolderChange({ before, after }),
         isIgnored: change.isIgnored ?? false,
-        isSecret: preferences.isSecret(change.path, project),
+        isSecret: secrets.isSecret(change.path, project),
         stepId: change.stepId ?? null,
         operation: change.operation ?? null,
         range: [change.id, change.lastId],

@@ -6,7 +6,7 @@ import { realPathOf } from '../../platform/paths.ts';
 import { clipAround } from '../../platform/strings.ts';
 import type { PathGuard } from '../access/path-guard.ts';
 import { isInGitFolder } from '../access/protected-paths.ts';
-import type { Change } from '../disk/entry.ts';
+import type { Change, DiskEntry } from '../disk/entry.ts';
 import { folderIdentity } from '../disk/stamp.ts';
 import type { RowData, Step } from '../files/batches/batch.ts';
 import type { Draft } from '../files/batches/draft.ts';
@@ -22,6 +22,8 @@ export interface UndoRequest extends Selection {
   onConflict?: OnConflict | undefined;
   /** No name is protected from the user. */
   isByUser?: boolean;
+  /** Whether a version of a self-running file may come back below the level `full`. */
+  wasInForce?: (filePath: string, version: DiskEntry) => boolean;
 }
 
 /** What the step has worked out, which is more than fits in its rows. */
@@ -68,7 +70,7 @@ export function undoStep(
       if (isRepeat && (changes.length === 0 || conflicts.length > 0)) throw undoneAlready(ref);
       if (conflicts.length > 0 && onConflict === 'stop' && scope !== 'since')
         throw conflictFailure(conflicts);
-      if (!request.isByUser) assertAllowed(guard, changes, selected);
+      if (!request.isByUser) assertAllowed(guard, changes, selected, request);
       const isWhole = !paths && conflicts.length === 0;
       return {
         rows: rowsOf(changes, plan, draft),
@@ -125,8 +127,13 @@ function assertUndoable(
   }
 }
 
-/** What a command has deleted may come back under any name. All else is a write like any other. */
-function assertAllowed(guard: PathGuard, changes: Change[], selected: Selected): void {
+/** What a command has deleted may come back, unless it would run unasked. All else is a plain write. */
+function assertAllowed(
+  guard: PathGuard,
+  changes: Change[],
+  selected: Selected,
+  { ref, wasInForce }: UndoRequest,
+): void {
   const commands = new Set(
     selected.entries.filter(({ kind }) => kind === 'command').map(({ id }) => id),
   );
@@ -134,9 +141,18 @@ function assertAllowed(guard: PathGuard, changes: Change[], selected: Selected):
     selected.changes.filter(({ entry }) => commands.has(entry)).map((it) => it.path),
   );
   for (const { path: filePath, before, after } of changes) {
-    const isBack =
-      after.kind === 'repository' || (before.kind === 'absent' && !isInGitFolder(filePath));
-    if (isBack && byCommand.has(filePath)) continue;
+    if (after.kind === 'repository' && !guard.meets({ [filePath]: 'full' })) {
+      const text = `${guard.display(filePath)} may hold hooks, so only the user can bring it back: deckhand undo ${ref}`;
+      throw new Failure('protected', text);
+    }
+    const isBack = before.kind === 'absent' && byCommand.has(filePath);
+    if (after.kind === 'repository' && byCommand.has(filePath)) continue;
+    if (
+      isBack &&
+      !isInGitFolder(filePath) &&
+      (after.kind === 'folder' || wasInForce?.(filePath, after))
+    )
+      continue;
     // Removing a secret file that the entry itself made, unchanged, shows and loses nothing.
     guard.check(filePath, before.kind === 'file' && after.kind === 'file' ? 'change' : 'create');
   }

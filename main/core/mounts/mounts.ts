@@ -186,7 +186,7 @@ export class Mounts {
       if (this.#deps.pause.isOn) return paused;
       if (!environment) return undefined;
       if (environment instanceof Failure) throw environment;
-      const sandboxProblem = launcher.sandbox.lastProblem;
+      const sandboxProblem = launcher.sandbox.availability.lastProblem;
       return planLaunch(candidate, { caller: this.caller, access, environment, sandboxProblem });
     } catch (error) {
       return { state: 'failed', problem: toFailure(error).message };

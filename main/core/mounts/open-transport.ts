@@ -1,7 +1,6 @@
 import { openStdioTransport } from '../../mcp/client/stdio-transport.ts';
 import type { ServerTransport, TransportEvents } from '../../mcp/client/transport.ts';
 import type { Launcher, LaunchRequest } from '../exec/launcher.ts';
-import { explainSandboxError } from '../exec/sandbox/explain-error.ts';
 
 export type Destination =
   { program: LaunchRequest } | { url: URL; headers: Record<string, string> };
@@ -16,6 +15,9 @@ export async function openTransport(
     return openHttpTransport(destination.url, destination.headers, events);
   }
   const launched = await launcher.launch(destination.program);
-  const explainError = destination.program.bounds && explainSandboxError;
+  const { confinement } = launched;
+  const explainError =
+    confinement &&
+    ((output: string) => launcher.sandbox.report(confinement, { output, hasFailed: true }).sandbox);
   return openStdioTransport({ ...launched, explainError }, events);
 }

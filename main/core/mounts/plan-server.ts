@@ -7,7 +7,7 @@ import { quote } from '../../platform/shell-quote.ts';
 import type { Access } from '../access/access.ts';
 import type { Caller } from '../access/caller.ts';
 import { grantCommand } from '../access/folder-requests.ts';
-import { withoutSecrets, type Environment } from '../exec/process/environment.ts';
+import type { Environment } from '../exec/process/environment.ts';
 import { authorizationAt } from '../exec/sandbox/bounds.ts';
 import type { ManifestEntry } from './manifest/parse-manifest.ts';
 import { toHttpUrl, type HttpConfig, type StdioConfig } from './manifest/server-config.ts';
@@ -108,15 +108,15 @@ function planProgram(
       missingGrant: { folder, level, grantee: { kind: 'project', name: project } },
     };
   }
-  const chosenVariables = expandValues(config.env, environment);
   return {
     program: {
       caller,
       ...(project ? authorizationAt(access, caller, cwd) : { cwd, level: 'full' }),
       program: expand(config.command, environment),
       args: config.args.map((arg) => expand(arg, environment)),
-      environment: { ...withoutSecrets(environment), ...chosenVariables },
-      chosenVariables,
+      command: [config.command, ...config.args].join(' '),
+      environment,
+      chosenVariables: expandValues(config.env, environment),
     },
   };
 }

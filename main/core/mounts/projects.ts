@@ -171,7 +171,7 @@ export class Projects {
     const findBlocked = (): ServerSummary | undefined =>
       mounts.summarize().find(({ missingGrant }) => missingGrant?.folder === folder);
     if (!folder || !findBlocked()) return;
-    const level = await this.deps.launcher.sandbox.levelToAsk();
+    const level = await this.deps.launcher.sandbox.availability.levelToAsk();
     // Its servers' problems now have to say why there is no sandbox.
     if (level !== commandLevel) await mounts.reconcile();
 

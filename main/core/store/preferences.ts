@@ -58,7 +58,7 @@ export class PreferenceStore {
   }
 
   /** By the present `secretFiles`. */
-  readonly isSecret: SecretTest = (filePath, base) => {
+  readonly hasSecretName: SecretTest = (filePath, base) => {
     const patterns = this.#values.secretFiles;
     if (this.#secrets?.patterns !== patterns)
       this.#secrets = { patterns, test: secretTest(patterns) };

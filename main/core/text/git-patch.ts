@@ -1,6 +1,6 @@
-import { hash } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
 import type { DiskEntry } from '../disk/entry.ts';
+import { blobId } from '../disk/git-index.ts';
 import type { LoadBytes } from './file-diff.ts';
 import { diffTexts } from './unified-diff.ts';
 
@@ -57,13 +57,6 @@ function patchOf(name: string, from: Blob | undefined, to: Blob | undefined): st
     `+++ ${to ? newName + tab : '/dev/null'}`,
   );
   return `${lines.join('\n')}\n${diffTexts(oldBytes.toString('latin1'), newBytes.toString('latin1'))}`;
-}
-
-/** Git's name for these bytes. */
-function blobId(bytes: Buffer | undefined, algorithm = 'sha1'): string {
-  return bytes
-    ? hash(algorithm, Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]))
-    : '0'.repeat(40);
 }
 
 function quoteName(name: string): string {

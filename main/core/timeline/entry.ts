@@ -31,6 +31,11 @@ export interface EntryFacts {
   headMoved?: { from: string; to: string };
   /** Another session's command ran meanwhile, so some changes may be that one's. */
   isUncertain?: boolean;
+  /** Whether a sandboxed command got through to each host that it tried. */
+  hosts?: Record<string, boolean>;
+  held?: string[];
+  /** The user let it out of the sandbox. */
+  isUnsandboxed?: boolean;
   /** The jobs that ran during an outside change. */
   jobs?: string[];
 }

@@ -2,9 +2,9 @@ import ignore, { type Ignore } from 'ignore';
 import { childPath, displayPath, pathAndParents } from '../../platform/paths.ts';
 import { mebibyte } from '../../platform/units.ts';
 import { isTooBroad } from '../access/project.ts';
+import { gitFolderOf, readGitIndex, type GitIndex } from '../disk/git-index.ts';
 import { readGitFile } from '../disk/repository.ts';
 import { statOf } from '../disk/stat.ts';
-import { gitFolderOf, readGitIndex, type GitIndex } from './git-index.ts';
 
 /** The library's patterns backtrack, so one with more stars than this could stall the host. */
 const maxStars = 7;

@@ -7,6 +7,7 @@ import { libc } from '../../platform/libc.ts';
 const init = libc('int inotify_init1(int flags)');
 const addWatch = libc('int inotify_add_watch(int fd, str path, uint32_t mask)');
 const removeWatch = libc('int inotify_rm_watch(int fd, int watch)');
+const fcntl = libc('int fcntl(int fd, int command, int value)');
 const readQueue = libc('intptr_t read(int fd, void *buffer, size_t size)');
 
 /** From inotify(7). */
@@ -26,6 +27,11 @@ const nonBlockingCloseOnExec = 0o4000 | 0o2000000;
 const watchFlags = 0x700_0000;
 const headerBytes = 16;
 const buffer = Buffer.allocUnsafe(64 * 1024);
+
+/** From fcntl(2). */
+const [setFlags, setOwner, nonBlocking, sendsSignal] = [4, 8, 0o4000, 0o20000];
+const waiting = new Map<number, () => void>();
+let hasSignalHandler = false;
 
 export class Inotify {
   readonly #descriptor: number;
@@ -62,8 +68,26 @@ export class Inotify {
     }
   }
 
+  /** Calls back once, at the next event in this or another queue. Node cannot poll such a descriptor. */
+  notifyOnce(callback: () => void): void {
+    // It stays for good, because a signal with no handler would end the process.
+    if (!hasSignalHandler) process.on('SIGIO', notifyAll);
+    hasSignalHandler = true;
+    waiting.set(this.#descriptor, callback);
+    fcntl(this.#descriptor, setOwner, process.pid);
+    fcntl(this.#descriptor, setFlags, nonBlocking | sendsSignal);
+  }
+
   /** In the thread pool, because the kernel takes tens of milliseconds over it. */
   close(): void {
+    waiting.delete(this.#descriptor);
     close(this.#descriptor);
   }
+}
+
+function notifyAll(): void {
+  const callbacks = [...waiting.values()];
+  for (const descriptor of waiting.keys()) fcntl(descriptor, setFlags, nonBlocking);
+  waiting.clear();
+  for (const callback of callbacks) callback();
 }

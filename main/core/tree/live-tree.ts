@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, type Dirent, type Stats } from 'node:fs';
 import path from 'node:path';
 import { counted } from '../../contract/wording.ts';
 import { Mutex, TimeSlice } from '../../platform/async.ts';
-import { Failure, toFailure } from '../../platform/errors.ts';
+import { Failure, isMissing, toFailure } from '../../platform/errors.ts';
 import { childPath, isInside, pathAndParents } from '../../platform/paths.ts';
 import { isTempName } from '../disk/apply-changes.ts';
 import { maxChangeBytes } from '../disk/entry.ts';
@@ -42,6 +42,9 @@ export class LiveTree {
   readonly listeners = new Set<TreeListener>();
   /** The files' number and size when they were first listed. */
   readonly counted = { files: 0, bytes: 0 };
+  /** Sockets, and folders that could not be read in full. Some may be gone by now. */
+  readonly sockets = new Set<string>();
+  readonly unreadable = new Set<string>();
   readonly #options: TreeOptions;
   readonly #watcher: Watcher;
   readonly #mutex = new Mutex();
@@ -103,6 +106,11 @@ export class LiveTree {
       .find(Boolean);
     if (known?.coverage !== 'full' || packageFolders.has(path.basename(folder))) return false;
     return !known.isIgnored && !known.rules.ignores(folder, true);
+  }
+
+  /** Calls back once, soon after anything may have changed. A later call replaces the callback. */
+  notifyOnce(callback: () => void): void {
+    if (!this.#isClosed) this.#watcher.notifyOnce(callback);
   }
 
   /** For when `notices` has changed. */
@@ -167,7 +175,8 @@ export class LiveTree {
       // A folder of the same name may be another one now.
       const isReplaced = (bits & (eventBits.created | eventBits.movedOrDeleted)) !== 0;
       const inner = this.#look(folder, name, isWritten, true);
-      if (inner && (isReplaced || !inner.isListed)) await this.#scan(inner, true);
+      if (inner && (isReplaced || !inner.isListed || this.unreadable.has(inner.path)))
+        await this.#scan(inner, true);
       if (this.#timeSlice.isDue) await this.#yield();
     }
   }
@@ -185,7 +194,7 @@ export class LiveTree {
         if (isTempName(entry.name)) continue;
         gone.delete(entry.name);
         if (
-          !entry.isDirectory() &&
+          (entry.isFile() || entry.isSymbolicLink()) &&
           !this.#holdsFile(folder, entry.name) &&
           !folder.entries.has(entry.name)
         )
@@ -212,6 +221,7 @@ export class LiveTree {
     )
       return undefined;
     this.#watcher.add(folder);
+    this.unreadable.delete(folder.path);
     try {
       folder.stamp = stampOf(lstatSync(folder.path));
       const entries = readdirSync(folder.path, { withFileTypes: true });
@@ -222,6 +232,7 @@ export class LiveTree {
       return entries;
     } catch (error) {
       if (!parent) throw toFailure(error, folder.path);
+      if (!isMissing(error)) this.#noteUnreadable(folder);
       return undefined;
     }
   }
@@ -235,8 +246,9 @@ export class LiveTree {
     try {
       stats = statOf(filePath);
     } catch {
-      return undefined;
+      return this.#noteUnreadable(folder);
     }
+    if (stats?.isSocket()) this.sockets.add(filePath);
     if (stats?.isDirectory()) return this.#lookAtFolder(folder, name, stats, isEvent);
 
     // A name that is not UTF-8 cannot be opened, but its loss can still be noticed.
@@ -288,6 +300,10 @@ export class LiveTree {
     return parent.coverage === 'full' && parent.rules.tracksFilesIn(folder.path)
       ? 'full'
       : 'ignored';
+  }
+
+  #noteUnreadable({ coverage, path: folder }: Folder): undefined {
+    if (coverage !== 'packages') this.unreadable.add(folder);
   }
 
   #holdsFile({ coverage, path: folder }: Folder, name: string): boolean {

@@ -67,9 +67,9 @@ export class Trees {
     return new LiveTree(root, {
       skipped: stateFolder,
       notices: (filePath) =>
-        path.basename(filePath) === '.git' ||
+        ['.git', 'HEAD'].includes(path.basename(filePath)) ||
         isSelfRunning(filePath) ||
-        preferences.isSecret(filePath, root),
+        preferences.hasSecretName(filePath, root),
       keeps: (folder) =>
         selfRunningNames.has(foldName(path.basename(folder))) || wasCovered(folder),
     });

@@ -29,12 +29,14 @@ export class Watcher {
   readonly #hints: FSWatcher | undefined;
   #events: Events = { byFolder: new Map(), hasOverflowed: false };
   #spareWatches = 0;
+  #onEvent: (() => void) | undefined;
 
   constructor(root: string) {
     // These events come late and in no order, so they only say when a scan is worth it.
     if (process.platform !== 'linux')
       this.#hints = watch(root, { recursive: true, persistent: false }, () => {
         this.lastEventAt = performance.now();
+        this.#notify();
       }).on('error', () => undefined);
   }
 
@@ -50,6 +52,13 @@ export class Watcher {
 
   get hasSpareWatches(): boolean {
     return this.#inotify !== undefined && this.#spareWatches < maxSpareWatches;
+  }
+
+  /** Calls back once, soon after anything may have changed. A later call replaces the callback. */
+  notifyOnce(callback: () => void): void {
+    this.#onEvent = callback;
+    this.#inotify?.notifyOnce(() => this.#notify());
+    if (this.hasEvents) this.#notify();
   }
 
   takeEvents(): Events {
@@ -97,6 +106,12 @@ export class Watcher {
   close(): void {
     this.#inotify?.close();
     this.#hints?.close();
+  }
+
+  #notify(): void {
+    const callback = this.#onEvent;
+    this.#onEvent = undefined;
+    callback?.();
   }
 
   #note(number: number, bits: number, name: string): void {

@@ -9,7 +9,7 @@ type AccessMethods = Omit<typeof accessMethods, StoreMethod> & typeof requestMet
 
 export function accessHandlers(services: Services): Handlers<AccessMethods> {
   const { approvals, refusals, requests, launcher } = services;
-  const { sandbox } = launcher;
+  const { availability: sandbox } = launcher.sandbox;
   const assertAvailable = async (level: Level | undefined): Promise<void> => {
     if (level === 'sandboxed') await sandbox.require();
   };

@@ -7,7 +7,7 @@ import type { Services } from '../wiring/services.ts';
 export function commandHandlers(services: Services): Handlers<typeof commandMethods> {
   const { jobs, locks, screenshotGrants } = services;
   return {
-    listJobs: () => runningFirst(jobs.list()).map((job) => job.summary),
+    listJobs: () => runningFirst(jobs.list()).map((job) => jobs.summarize(job)),
     readJobOutput: ({ id, ...reading }) => readRawOutput(jobs.get(id), reading),
     sendJobInput: ({ id, text }) => jobs.get(id).send({ input: text }),
     resizeJob: ({ id, columns, rows }) => jobs.get(id).send({ columns, rows }),

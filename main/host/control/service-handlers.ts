@@ -5,6 +5,7 @@ import type { Services } from '../wiring/services.ts';
 import { accessHandlers } from './access-handlers.ts';
 import { commandHandlers } from './command-handlers.ts';
 import { historyHandlers } from './history-handlers.ts';
+import { networkHandlers } from './network-handlers.ts';
 import { projectHandlers } from './project-handlers.ts';
 import { setupHandlers } from './setup-handlers.ts';
 import type { StoreMethod } from './store-handlers.ts';
@@ -16,6 +17,7 @@ export function serviceHandlers(
   return {
     ...accessHandlers(services),
     ...commandHandlers(services),
+    ...networkHandlers(services),
     ...projectHandlers(services),
     ...setupHandlers(services),
     ...historyHandlers(services),

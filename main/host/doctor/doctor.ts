@@ -14,6 +14,7 @@ import {
   checkHost,
   checkPause,
   checkRoots,
+  checkStandIns,
   checkStateFolder,
 } from './state-checks.ts';
 
@@ -29,6 +30,7 @@ const checks: Record<string, Check> = {
   damage: checkDamage,
   ripgrep: checkRipgrep,
   sandbox: checkSandbox,
+  'stand-ins': checkStandIns,
   desktop: checkDesktop,
   clients: checkClients,
   path: checkPath,

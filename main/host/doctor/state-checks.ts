@@ -1,10 +1,12 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import path from 'node:path';
+import { findStandIns } from '../../core/exec/sandbox/stand-ins.ts';
 import { listDamage } from '../../core/store/damaged.ts';
 import { connectControl } from '../../ipc/control-client.ts';
 import { readHostInfo } from '../../ipc/host-info.ts';
 import { toFailure } from '../../platform/errors.ts';
 import { isFolder } from '../../platform/paths.ts';
+import { quote } from '../../platform/shell-quote.ts';
 import { isNewer, version } from '../../platform/version.ts';
 import { note, ok, problem, type Check } from './check.ts';
 
@@ -62,6 +64,17 @@ export const checkRoots: Check = (context) =>
         `${root.path} is missing. Bring it back, or revoke it with \`deckhand roots remove\`.`,
       ),
     );
+  });
+
+export const checkStandIns: Check = (context) =>
+  context.ask(async (control) => {
+    const folders = new Set([
+      process.cwd(),
+      ...(await control('listRoots', {})).map((root) => root.path),
+    ]);
+    const found = [...folders].flatMap(findStandIns).map(quote);
+    const text = `The sandbox of 0.1.0 left empty stand-ins. Unless one of its jobs still runs there, run: rm -d ${found.join(' ')}`;
+    return found.length > 0 ? [problem(text)] : [];
   });
 
 export const checkPause: Check = (context) =>

@@ -1,3 +1,4 @@
+import { scopeOf } from '../../core/access/caller.ts';
 import type { Jobs } from '../../core/exec/jobs/jobs.ts';
 import type { Sandbox } from '../../core/exec/sandbox/sandbox.ts';
 import type { ScreenshotFolder } from '../../core/screenshots/screenshot-folder.ts';
@@ -19,10 +20,12 @@ export function scheduleCleanup(deps: CleanupDependencies): () => void {
 
   async function expire(): Promise<void> {
     const before = clock.cutoff(retentionMs);
-    await Promise.all([jobs.expire(before), screenshots.expire(before)]);
-    // A running job may have been using its temp folder for longer than that.
-    if (!jobs.list().some((job) => job.isRunning && job.record.bounds))
-      await sandbox.expire(before);
+    const busy = jobs.running.map(({ record }) => scopeOf(record.starter));
+    await Promise.all([
+      jobs.expire(before),
+      screenshots.expire(before),
+      sandbox.expire(before, busy),
+    ]);
   }
   const sweep = (): void =>
     void expire().catch((error: unknown) => console.error('Cannot clear old jobs:', error));

@@ -11,11 +11,17 @@ import { Locks } from '../../core/access/locks.ts';
 import { Pause } from '../../core/access/pause.ts';
 import { Refusals } from '../../core/access/refusals.ts';
 import { Requests } from '../../core/access/requests.ts';
+import { Secrets } from '../../core/access/secrets.ts';
 import { CommandRunner } from '../../core/exec/commands/command-runner.ts';
+import { GuardedRoots } from '../../core/exec/held/guarded-roots.ts';
+import { HeldFiles } from '../../core/exec/held/held-files.ts';
 import { JobStore } from '../../core/exec/jobs/job-store.ts';
 import { Jobs } from '../../core/exec/jobs/jobs.ts';
 import { Launcher } from '../../core/exec/launcher.ts';
+import { NetworkRules } from '../../core/exec/network/network-rules.ts';
+import { Networks } from '../../core/exec/network/networks.ts';
 import { Sandbox } from '../../core/exec/sandbox/sandbox.ts';
+import { UnsandboxedCommands } from '../../core/exec/sandbox/unsandboxed.ts';
 import { BatchRunner } from '../../core/files/batches/batch-runner.ts';
 import { RowStore } from '../../core/files/batches/row-store.ts';
 import { Expiry } from '../../core/history/expiry.ts';
@@ -35,7 +41,7 @@ import { ChangeStore } from '../../core/timeline/change-store.ts';
 import { ContentStore } from '../../core/timeline/content-store.ts';
 import { EntryStore } from '../../core/timeline/entry-store.ts';
 import { Trees } from '../../core/tree/trees.ts';
-import { builtFile, unpacked } from '../../platform/app-files.ts';
+import { builtFile } from '../../platform/app-files.ts';
 import type { OpsServices } from '../../servers/ops/run-steps.ts';
 import type { ShellServices } from '../../servers/shell/shell-services.ts';
 import { scheduleCleanup } from './cleanup.ts';
@@ -62,6 +68,8 @@ export interface Services extends Store, ShellServices, OpsServices {
   commands: CommandRecorder;
   history: History;
   expiry: Expiry;
+  networkRules: NetworkRules;
+  networks: Networks;
   projects: Projects;
   /** Leaves the database open. */
   close(): Promise<void>;
@@ -94,7 +102,8 @@ export async function openServices(store: Store): Promise<Services> {
   const locks = new Locks(database, events, grants);
   const approvals = new Approvals(store);
   const folderRequests = new FolderRequests({ ...store, approvals });
-  const access = new Access({ ...store, locks, folderRequests });
+  const secrets = new Secrets(database, preferences);
+  const access = new Access({ ...store, secrets, locks, folderRequests });
 
   const content = new ContentStore(stateFolder, database);
   const timeline = {
@@ -113,13 +122,28 @@ export async function openServices(store: Store): Promise<Services> {
   const batches = new BatchRunner(recording);
   await batches.recover();
 
-  const helper = unpacked(builtFile('apply-seccomp'));
-  const sandbox = new Sandbox({ stateFolder, helper, preferences });
+  const heldFiles = new HeldFiles({ ...store, access, batches });
+  const guardedRoots = new GuardedRoots({
+    ...store,
+    trees,
+    secrets,
+    heldFiles,
+    hasDesktop: requests.hasDesktop,
+  });
+  const networkRules = new NetworkRules(database, events);
+  const networks = new Networks({
+    ...store,
+    networkRules,
+    gatewayScript: builtFile('gateway.cjs'),
+  });
+  const sandbox = new Sandbox({ ...store, guardedRoots, heldFiles, networks, networkRules });
   const launcher = new Launcher(stateFolder, sandbox);
   const exec = { launcher, access, commands, recorder, events };
   const runner = new CommandRunner({ ...exec, pause, scratchFolder });
   const jobs = new Jobs({
     ...exec,
+    stateFolder,
+    networks,
     folder: path.join(stateFolder, 'jobs'),
     supervisorScript: builtFile('supervisor.cjs'),
     store: new JobStore(database),
@@ -136,7 +160,7 @@ export async function openServices(store: Store): Promise<Services> {
     trust: new TrustStore(database),
     failedServers: new FailedServers(database),
   });
-  const history = new History({ ...recording, access, batches, commands, jobs });
+  const history = new History({ ...recording, secrets, access, batches, commands, jobs });
   const expiry = new Expiry({ ...recording, batches });
   expiry.start();
   const stopCleanup = scheduleCleanup({ jobs, screenshots, sandbox });
@@ -149,7 +173,11 @@ export async function openServices(store: Store): Promise<Services> {
     approvals,
     access,
     batches,
+    heldFiles,
     launcher,
+    networkRules,
+    networks,
+    unsandboxed: new UnsandboxedCommands(requests),
     commands,
     history,
     expiry,
@@ -163,6 +191,8 @@ export async function openServices(store: Store): Promise<Services> {
       await projects.close();
       locks.close();
       await Promise.all([jobs.close(), launcher.close()]);
+      networks.close();
+      await guardedRoots.close();
       commands.saveFinished();
       await batches.flush();
       await expiry.close();

@@ -1,3 +1,4 @@
+import type { HeldFiles } from '../../core/exec/held/held-files.ts';
 import type { RowData, Step, StepContext } from '../../core/files/batches/batch.ts';
 import { undoStep } from '../../core/history/undo-step.ts';
 import type { Timeline } from '../../core/timeline/timeline.ts';
@@ -29,12 +30,17 @@ export function stepId(source: StepSource, index: number): string {
 /** Turns the steps that a client sent into ones that the batch runner can run. */
 export function planSteps(
   sources: StepSource[],
-  timeline: Timeline,
+  { timeline, heldFiles }: { timeline: Timeline; heldFiles: HeldFiles },
   searchRoots: SearchRoots,
 ): Step[] {
   return sources.map((source, index): Step => {
     const id = stepId(source, index);
-    if (source.op === 'undo') return undoStep(timeline, id, { ref: source.ref, scope: 'entry' });
+    if (source.op === 'undo')
+      return undoStep(timeline, id, {
+        ref: source.ref,
+        scope: 'entry',
+        wasInForce: (...args) => heldFiles.wasInForce(...args),
+      });
     const operation = source.op;
     if (!('path' in source)) {
       return {

@@ -1,5 +1,6 @@
 import type { Access } from '../../core/access/access.ts';
 import type { PathGuard } from '../../core/access/path-guard.ts';
+import type { HeldFiles } from '../../core/exec/held/held-files.ts';
 import type { BatchRunner } from '../../core/files/batches/batch-runner.ts';
 import type { BatchOutcome } from '../../core/files/batches/batch.ts';
 import type { RowStore } from '../../core/files/batches/row-store.ts';
@@ -14,6 +15,7 @@ export interface OpsServices {
   batches: BatchRunner;
   rows: RowStore;
   timeline: Timeline;
+  heldFiles: HeldFiles;
   scratchFolder: string;
 }
 
@@ -25,11 +27,12 @@ interface StepsRequest {
 }
 
 export function runSteps(
-  { access, batches, timeline, scratchFolder }: OpsServices,
+  services: OpsServices,
   { steps, root, idempotency_key: key, dry_run: isDryRun }: StepsRequest,
   guard: PathGuard,
   { caller, signal }: Call,
 ): Promise<BatchOutcome> {
+  const { access, batches, scratchFolder } = services;
   // With several named folders and no root, a search covers them all.
   const isSearch = (step: StepSource): boolean => !('path' in step) && step.op !== 'undo';
   const others =
@@ -43,7 +46,7 @@ export function runSteps(
     .filter((folder) => !usable.includes(folder))
     .map((folder) => `${folder}: missing or not approved`);
 
-  const planned = planSteps(steps, timeline, {
+  const planned = planSteps(steps, services, {
     roots: [guard.root, ...usable],
     scratchFolder,
     skipped,

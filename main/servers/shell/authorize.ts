@@ -2,8 +2,10 @@ import path from 'node:path';
 import { commandLevel, type Level } from '../../contract/access.ts';
 import { findDefaultRoot } from '../../core/access/default-root.ts';
 import type { PathGuard } from '../../core/access/path-guard.ts';
+import { defaultShell } from '../../core/exec/commands/interpreters.ts';
 import type { LaunchRequest } from '../../core/exec/launcher.ts';
 import { authorizationAt } from '../../core/exec/sandbox/bounds.ts';
+import type { UnsandboxedCommand } from '../../core/exec/sandbox/unsandboxed.ts';
 import { Failure } from '../../platform/errors.ts';
 import { isFolder, isInside, pathAndParents, realPathOf } from '../../platform/paths.ts';
 import type { Call } from '../tool.ts';
@@ -16,8 +18,14 @@ export interface FileAccess {
 
 export type CommandAccess = Pick<
   LaunchRequest,
-  'caller' | 'cwd' | 'level' | 'bounds' | 'environment'
+  'caller' | 'cwd' | 'level' | 'bounds' | 'environment' | 'command'
 >;
+
+interface CommandArguments extends Pick<UnsandboxedCommand, 'command' | 'job'> {
+  cwd?: string | undefined;
+  shell?: string | undefined;
+  unsandboxed?: boolean;
+}
 
 /** For a tool that takes one absolute path. A symlink is checked at its target. */
 export async function authorizeFile(
@@ -45,8 +53,8 @@ export async function authorizeFile(
 }
 
 export async function authorizeCommand(
-  { access, launcher }: ShellServices,
-  { cwd: folder = '.', command }: { cwd?: string | undefined; command: string },
+  { access, launcher, unsandboxed }: ShellServices,
+  { cwd: folder = '.', command, shell = defaultShell, job, ...options }: CommandArguments,
   { caller, signal }: Call,
 ): Promise<CommandAccess> {
   const base = path.isAbsolute(folder)
@@ -54,7 +62,7 @@ export async function authorizeCommand(
     : findDefaultRoot(caller, access.reach(caller).folders, false);
   const isApproved =
     base && access.hasLevel(caller, realPathOf(path.resolve(base, folder)), commandLevel);
-  const problem = isApproved ? undefined : await launcher.sandbox.problem();
+  const problem = isApproved ? undefined : await launcher.sandbox.availability.problem();
   const need = {
     level: problem ? 'full' : commandLevel,
     folder,
@@ -64,8 +72,20 @@ export async function authorizeCommand(
     const isAsking = error instanceof Failure && error.code === 'approval_required';
     throw isAsking && problem ? new Failure(error.code, `${problem} ${error.message}`) : error;
   });
-  const terms = authorizationAt(access, caller, root);
-  return { caller, ...terms, environment: await launcher.environmentFor(caller, terms) };
+  if (!access.hasLevel(caller, root, 'full')) {
+    await launcher.sandbox.requireNothingHeld(caller, root, signal);
+    if (options.unsandboxed)
+      await unsandboxed.require(caller, { command, cwd: root, shell, job }, signal);
+  }
+  const { bounds, ...authorization } = authorizationAt(access, caller, root);
+  const environment = await launcher.environmentFor(caller);
+  return {
+    caller,
+    command,
+    environment,
+    ...authorization,
+    bounds: options.unsandboxed ? undefined : bounds,
+  };
 }
 
 /** For a tool that touches no folder: any approved root will do. */

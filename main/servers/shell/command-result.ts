@@ -1,6 +1,5 @@
 import type { CapturedStream } from '../../core/exec/commands/captured-stream.ts';
 import type { CommandResult } from '../../core/exec/commands/command-runner.ts';
-import { explainSandboxError } from '../../core/exec/sandbox/explain-error.ts';
 import { Failure } from '../../platform/errors.ts';
 import { fits } from '../fit-result.ts';
 import { failureResult, jsonResult, type ToolResult } from '../tool.ts';
@@ -15,16 +14,15 @@ export function commandResult(
   result: CommandResult,
   timeoutMs: number,
 ): ToolResult {
-  const { exitCode, durationMs, hasBackground, isSandboxed } = result;
+  const { exitCode, durationMs, hasBackground } = result;
   const streams = fitStreams(result);
-  const output = `${streams.stdout.text}\n${streams.stderr.text}`;
   const fields = {
     ...interpreter,
     exit_code: exitCode ?? null,
     duration_ms: durationMs,
     ...streams,
     ...result.changes,
-    sandbox: isSandboxed && exitCode !== 0 ? explainSandboxError(output) : undefined,
+    ...result.report,
   };
   if (exitCode !== undefined)
     return jsonResult({ ...fields, background: hasBackground || undefined });
@@ -37,10 +35,11 @@ function fitStreams({
   stdout,
   stderr,
   changes,
+  report,
 }: CommandResult): Record<'stdout' | 'stderr', Shown> {
   for (let share = Infinity; ; share = Math.min(1, share * 0.75)) {
     const streams = { stdout: show(stdout, share), stderr: show(stderr, share) };
-    if (fits([streams, changes]) || share < 0.01) return streams;
+    if (fits([streams, changes, report]) || share < 0.01) return streams;
   }
 }
 

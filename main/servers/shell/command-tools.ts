@@ -10,7 +10,7 @@ import type { ShellServices } from './shell-services.ts';
 export function commandTools(services: ShellServices): Tool[] {
   const shellRun = defineTool({
     name: 'shell_run',
-    description: `Run a command (default ${defaultShell}; no stdin). Long output is cut and saved for grep_files. For servers use job_start.`,
+    description: `Run a command (default ${defaultShell}; no stdin). Long output is cut and saved for grep_files. For servers use job_start. unsandboxed: asks the user, for git push, Docker and the like.`,
     annotations: { destructiveHint: true },
     input: z.strictObject({ ...commandFields, timeout_ms: timeoutField }),
     access: (args, call) => authorizeCommand(services, args, call),

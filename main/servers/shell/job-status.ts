@@ -1,5 +1,5 @@
 import type { Job } from '../../core/exec/jobs/job.ts';
-import { explainSandboxError } from '../../core/exec/sandbox/explain-error.ts';
+import type { Jobs } from '../../core/exec/jobs/jobs.ts';
 import { Failure } from '../../platform/errors.ts';
 import { fits } from '../fit-result.ts';
 
@@ -22,8 +22,13 @@ export function jobIdentity({ summary }: Job): object {
   };
 }
 
-export function jobStatus(job: Job, { tail_lines: lines, cursor = 0 }: TailOptions): object {
-  const { startedAt, endedAt, killedBy, exitCode } = job.summary;
+export async function jobStatus(
+  jobs: Jobs,
+  job: Job,
+  { tail_lines: lines, cursor = 0 }: TailOptions,
+): Promise<object> {
+  const report = await jobs.report(job, job.record.bounds ? job.outputTail() : '');
+  const { startedAt, endedAt, killedBy } = job.summary;
   const output = job.text();
   const first = output.positionOf(cursor);
   const from = Math.max(first, output.start, output.end - maxTailBytes);
@@ -39,7 +44,7 @@ export function jobStatus(job: Job, { tail_lines: lines, cursor = 0 }: TailOptio
     rotated: output.start > first || undefined,
     killed_by: killedBy ?? undefined,
     log_error: job.problem,
-    sandbox: job.record.bounds && exitCode && !killedBy ? explainSandboxError(text) : undefined,
+    ...report,
   };
 }
 

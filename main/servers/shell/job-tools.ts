@@ -43,7 +43,7 @@ export function jobTools(services: ShellServices): Tool[] {
     // The person may have withdrawn the access during the wait.
     jobs.get(job.record.id, caller);
     return {
-      ...jobStatus(job, request),
+      ...(await jobStatus(jobs, job, request)),
       timed_out: end === 'timed_out',
       matched: pattern && end === 'matched',
     };
@@ -60,7 +60,7 @@ export function jobTools(services: ShellServices): Tool[] {
       pty: flagField,
       ...waitFields,
     }),
-    access: (args, call) => authorizeCommand(services, args, call),
+    access: (args, call) => authorizeCommand(services, { ...args, job: { pty: args.pty } }, call),
     async run(
       { command, shell = defaultShell, name = null, pty, wait_for, wait_ms },
       access,
@@ -101,7 +101,7 @@ export function jobTools(services: ShellServices): Tool[] {
     annotations: { readOnlyHint: true },
     input: z.strictObject({ ...idFields, ...tailFields }),
     access: findJob,
-    run: (args, job) => jsonResult(jobStatus(job, args)),
+    run: async (args, job) => jsonResult(await jobStatus(jobs, job, args)),
   });
 
   const wait = defineTool({

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { shells } from '../../core/exec/commands/interpreters.ts';
-import { boundedInteger, pathField, withoutNul } from '../fields.ts';
+import { boundedInteger, flagField, pathField, withoutNul } from '../fields.ts';
 
 export const maxWaitMs = 600_000;
 
@@ -10,6 +10,7 @@ export const commandFields = {
   command: withoutNul.min(1),
   cwd: pathField.optional(),
   shell: z.enum(shells).optional(),
+  unsandboxed: flagField,
 };
 
 export const defaultTailLines = 40;

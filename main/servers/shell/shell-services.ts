@@ -3,6 +3,7 @@ import type { Locks } from '../../core/access/locks.ts';
 import type { CommandRunner } from '../../core/exec/commands/command-runner.ts';
 import type { Jobs } from '../../core/exec/jobs/jobs.ts';
 import type { Launcher } from '../../core/exec/launcher.ts';
+import type { UnsandboxedCommands } from '../../core/exec/sandbox/unsandboxed.ts';
 import type { BatchRunner } from '../../core/files/batches/batch-runner.ts';
 import type { Capture } from '../../core/screenshots/capture.ts';
 import type { ScreenshotFolder } from '../../core/screenshots/screenshot-folder.ts';
@@ -10,6 +11,7 @@ import type { ScreenshotGrants } from '../../core/screenshots/screenshot-grants.
 
 export interface ShellServices {
   launcher: Launcher;
+  unsandboxed: UnsandboxedCommands;
   runner: CommandRunner;
   jobs: Jobs;
   locks: Locks;

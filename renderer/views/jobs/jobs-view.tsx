@@ -104,6 +104,20 @@ function JobDetail({ job }: { job: JobSummary }): ReactNode {
         )}
       </div>
       <Facts facts={facts} />
+      {job.ports.length > 0 && (
+        <p>
+          {job.ports.map((port) => (
+            <button
+              key={port}
+              role="link"
+              className="link"
+              onClick={() => void call('openPort', { port })}
+            >
+              http://localhost:{port}
+            </button>
+          ))}
+        </p>
+      )}
       <Suspense>
         <JobTerminal job={job} />
       </Suspense>

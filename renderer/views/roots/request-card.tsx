@@ -9,8 +9,9 @@ import {
 import { visibleText } from '../../../main/contract/wording.ts';
 import { call } from '../../api/call.ts';
 import { Action } from '../../components/action.tsx';
+import { Diff } from '../../components/diff.tsx';
 import { useConfirmWarnings } from '../../components/effects.tsx';
-import { Visible } from '../../components/visible.tsx';
+import { Code, Visible } from '../../components/visible.tsx';
 import { LevelChoice } from './level-choice.tsx';
 
 /** Longer than a double click, and than it takes to notice that the page has changed. */
@@ -69,6 +70,13 @@ function RequestCard(props: { request: ApprovalRequest; position: string }): Rea
           </p>
         ))}
       </div>
+      {request.kind === 'held' &&
+        request.files.map(({ path, diff }) => (
+          <div key={path}>
+            <Code text={path} />
+            <Diff label={`Changes to ${path}`} text={diff} />
+          </div>
+        ))}
       {forFolder && level && (
         <LevelChoice level={level} onChange={setLevel} above={forFolder.heldLevel} />
       )}
@@ -79,6 +87,11 @@ function RequestCard(props: { request: ApprovalRequest; position: string }): Rea
         <Action isWaiting={isWaiting} run={() => call('refuseRequest', { id })}>
           Refuse
         </Action>
+        {request.kind === 'host' && (
+          <Action isWaiting={isWaiting} run={() => call('allowRequest', { id, forAll: true })}>
+            Allow for all projects
+          </Action>
+        )}
         <Action look="primary" isWaiting={isWaiting} run={allow}>
           {needsFolder ? `${label} in…` : <Visible text={label} />}
         </Action>

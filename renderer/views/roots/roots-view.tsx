@@ -7,6 +7,7 @@ import { useLive } from '../../api/use-live.ts';
 import { Action } from '../../components/action.tsx';
 import { Empty, Page, Problem, Row, Section } from '../../components/layout.tsx';
 import { Code, Visible } from '../../components/visible.tsx';
+import { AllowedHosts } from './allowed-hosts.tsx';
 import { useEditGrant } from './grant-dialog.tsx';
 import { RequestCards } from './request-card.tsx';
 import { RootCard } from './root-card.tsx';
@@ -54,6 +55,7 @@ export function RootsView(): ReactNode {
           ))}
         </Section>
       )}
+      <AllowedHosts roots={roots ?? []} />
       <Refusals />
       <ScreenshotGrants />
     </Page>

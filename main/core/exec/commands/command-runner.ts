@@ -16,6 +16,7 @@ import type { ProcessTree } from '../process/process-tree.ts';
 import { readOutput } from '../process/read-output.ts';
 import type { Exit } from '../process/start-program.ts';
 import { isStillAuthorized, type Authorization } from '../sandbox/bounds.ts';
+import { sandboxFacts, type SandboxReport } from '../sandbox/report.ts';
 import { CapturedStream } from './captured-stream.ts';
 import { OutputFiles } from './output-files.ts';
 
@@ -25,8 +26,6 @@ const recordedOutputBytes = 2000;
 
 export interface CommandRequest extends Omit<LaunchRequest, 'streams'> {
   tool: 'shell_run' | 'run_python';
-  /** What the history shows. */
-  command: string;
   /** Sent to stdin, which is then closed. */
   input?: string;
   timeoutMs: number;
@@ -37,7 +36,7 @@ export interface CommandResult {
   exitCode: number | undefined;
   durationMs: number;
   hasBackground: boolean;
-  isSandboxed: boolean;
+  report: SandboxReport;
   stdout: CapturedStream;
   stderr: CapturedStream;
   changes: ChangeSummary;
@@ -91,10 +90,10 @@ export class CommandRunner {
     const began = performance.now();
 
     const stdin = input === undefined ? 'ignore' : 'pipe';
-    const { child, tree, exited, drained } = await readOutput(
+    const { child, tree, exited, drained, confinement } = await readOutput(
       (...output) => {
         signal.throwIfAborted();
-        return launcher.launch({ ...request, streams: [stdin, ...output] });
+        return launcher.launch({ ...request, isCommand: true, streams: [stdin, ...output] });
       },
       [(bytes) => stdout.add(bytes), (bytes) => stderr.add(bytes)],
     ).catch((error: unknown) => {
@@ -122,16 +121,23 @@ export class CommandRunner {
     stdout.close();
     stderr.close();
     const durationMs = Math.round(performance.now() - began);
+    // First, so that held files are not recorded as changed.
+    if (confinement) await launcher.sandbox.finish(confinement);
+    const output = outputTail();
+    const report = confinement
+      ? launcher.sandbox.report(confinement, { output, hasFailed: exitCode !== 0 })
+      : {};
     const changes = await recorded.finish({
       ...describeEnd(exitCode, failure, request.timeoutMs),
       elapsedMs: durationMs,
-      output: outputTail(),
+      output,
+      ...sandboxFacts(request, confinement, report),
     });
     if (failure) throw failure;
 
     const hasBackground = exitCode !== undefined && (!isDrained || hasGroupMembers(tree));
     if (!hasBackground) launcher.forget(tree);
-    return { exitCode, durationMs, hasBackground, isSandboxed: !!bounds, stdout, stderr, changes };
+    return { exitCode, durationMs, hasBackground, report, stdout, stderr, changes };
   }
 
   isOutputOf(caller: Caller, filePath: string): boolean {

@@ -4,11 +4,13 @@ import { waitAtMost } from '../../../platform/async.ts';
 import { Failure } from '../../../platform/errors.ts';
 import { tryReadJson } from '../../../platform/json.ts';
 import type { Caller } from '../../access/caller.ts';
+import { talkInJsonLines } from '../process/json-lines.ts';
 import { killTrees } from '../process/kill-trees.ts';
 import type { Authorization } from '../sandbox/bounds.ts';
+import type { Confinement } from '../sandbox/confinement.ts';
 import { jobFiles, publish, type JobExit, type JobFiles } from './job-files.ts';
 import { JobText } from './job-text.ts';
-import { receive, send, type StartedJob, type SupervisorCommand } from './protocol.ts';
+import type { StartedJob, SupervisorCommand, SupervisorEvent } from './protocol.ts';
 
 const tailBytes = 4000;
 const killTimeoutMs = 10_000;
@@ -21,6 +23,8 @@ export interface JobRecord
    */
   starter: Caller;
   mark: string;
+  /** Unset for a sandbox that 0.1.0 started. */
+  sandboxId?: string | undefined;
   ending?: JobExit;
 }
 
@@ -30,9 +34,14 @@ export class Job {
   readonly files: JobFiles;
   /** Why the logs are not whole, if they are not. */
   problem: string | undefined;
+  /** Known to the host that started or resumed it. */
+  confinement: Confinement | undefined;
+  /** Settles once what it left in its sandbox has been judged. */
+  released: Promise<void> | undefined;
   readonly #ended = Promise.withResolvers<true>();
   #changed = Promise.withResolvers<true>();
   #socket: Socket | undefined;
+  #send: ((command: SupervisorCommand) => void) | undefined;
 
   constructor(record: JobRecord, folder: string) {
     this.record = record;
@@ -53,7 +62,7 @@ export class Job {
     return this.#changed.promise;
   }
 
-  get summary(): JobSummary {
+  get summary(): Omit<JobSummary, 'ports'> {
     const { id, name, command, cwd, shell, pty, starter, root, ending } = this.record;
     const { exitCode = null, killedBy = null, endedAt = null } = ending ?? {};
     const { client } = starter;
@@ -86,11 +95,14 @@ export class Job {
   /** Resolves once it is known whether the job still runs. */
   async attach(): Promise<void> {
     const socket = (this.#socket = connect(this.record.address));
-    receive(socket, ({ ending, problem }) => {
-      this.problem ??= problem;
-      if (ending) this.#end(ending);
-      else this.#announce();
-    });
+    this.#send = talkInJsonLines<SupervisorEvent, SupervisorCommand>(
+      socket,
+      ({ ending, problem }) => {
+        this.problem ??= problem;
+        if (ending) this.#end(ending);
+        else this.#announce();
+      },
+    );
     socket.once(
       'close',
       () => void (this.#socket && this.isRunning && this.#endWithoutSupervisor()),
@@ -114,13 +126,13 @@ export class Job {
         `The job ${id} has no terminal. To type into a job, start it with pty: true.`,
       );
     }
-    if (this.#socket) send(this.#socket, command);
+    if (this.#socket) this.#send?.(command);
   }
 
   /** False if it had ended already. */
   async kill(killedBy: string): Promise<boolean> {
     if (!this.isRunning || !this.#socket) return false;
-    send(this.#socket, { killedBy });
+    this.#send?.({ killedBy });
     if (!(await waitAtMost(this.ended, killTimeoutMs))) await this.#endWithoutSupervisor(killedBy);
     return this.record.ending?.killedBy !== null;
   }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
+import type { JobSummary } from '../../../contract/control/commands.ts';
 import { Failure } from '../../../platform/errors.ts';
 import { isInside } from '../../../platform/paths.ts';
 import { clipAround } from '../../../platform/strings.ts';
@@ -10,14 +11,22 @@ import type { HostEvents } from '../../access/events.ts';
 import type { CommandRecorder } from '../../recording/command-recorder.ts';
 import type { Recorder } from '../../recording/recorder.ts';
 import type { Launcher, LaunchRequest } from '../launcher.ts';
+import type { Networks } from '../network/networks.ts';
 import { killTrees } from '../process/kill-trees.ts';
 import { isStillAuthorized } from '../sandbox/bounds.ts';
+import type { Confinement } from '../sandbox/confinement.ts';
+import { explainSandboxError } from '../sandbox/explain-error.ts';
+import { sandboxFacts, type SandboxReport } from '../sandbox/report.ts';
+import { removeStandIns } from '../sandbox/stand-ins.ts';
 import type { JobStore } from './job-store.ts';
 import { Job, type JobRecord } from './job.ts';
 import type { StartedJob } from './protocol.ts';
 import { startSupervisor } from './start-supervisor.ts';
 
+const maxEndedKept = 20;
+
 interface JobsDependencies {
+  stateFolder: string;
   folder: string;
   supervisorScript: string;
   store: JobStore;
@@ -25,6 +34,7 @@ interface JobsDependencies {
   access: Access;
   commands: CommandRecorder;
   recorder: Recorder;
+  networks: Networks;
   events: HostEvents;
 }
 
@@ -34,7 +44,8 @@ type JobLabel = Pick<JobRecord, 'name' | 'command' | 'shell' | 'pty'>;
 export class Jobs {
   readonly #deps: JobsDependencies;
   readonly #running = new Map<string, Job>();
-  readonly #releasing = new Set<Promise<void>>();
+  /** Those of the latest jobs that have ended, for their status. */
+  readonly #ended = new Map<string, Job>();
   #revoking: Promise<unknown> = Promise.resolve();
 
   constructor(deps: JobsDependencies) {
@@ -44,12 +55,37 @@ export class Jobs {
 
   /** Finds the jobs that earlier hosts left running. */
   async open(): Promise<void> {
-    const { store, launcher } = this.#deps;
-    const jobs = store.running().map((record) => this.#follow(record));
+    const jobs = this.#deps.store.running().map((record) => this.#follow(record));
     await Promise.all(jobs.map((job) => job.attach()));
-    const sandboxed = jobs.filter(({ record }) => record.bounds);
-    this.#releaseAfter(sandboxed, launcher.sandbox.releaseInherited);
     this.#killRevoked();
+  }
+
+  /** Puts their sandboxes under guard again. */
+  async resumeSandboxes(): Promise<void> {
+    const { launcher, stateFolder } = this.#deps;
+    const inherited = this.running.filter(({ record }) => record.bounds);
+    const old = inherited.filter(({ record }) => !record.sandboxId);
+    void Promise.all([launcher.orphansKilled, ...old.map((job) => job.ended)])
+      .then(() => killTrees(old.map(({ record }) => ({ mark: record.mark }))))
+      .then(() => removeStandIns(stateFolder));
+    const resumed = await launcher.sandbox.resume(
+      launcher.orphansKilled,
+      inherited.flatMap(
+        ({ record: { sandboxId: id, starter: caller, bounds, cwd, command, mark, root } }) =>
+          id && bounds
+            ? {
+                id,
+                options: { caller, bounds, cwd, command, isCommand: false },
+                tree: { mark, root },
+              }
+            : [],
+      ),
+    );
+    for (const job of inherited)
+      this.#guard(
+        job,
+        resumed.find(({ id }) => id === job.record.sandboxId),
+      );
   }
 
   async start(request: LaunchRequest, label: JobLabel, signal: AbortSignal): Promise<Job> {
@@ -60,22 +96,33 @@ export class Jobs {
     const mark = randomUUID();
     const id = mark.slice(0, 8);
     const folder = this.#folderOf(id);
-    const { program, release } = await launcher.confine(request);
+    const { program, confinement, attach } = await launcher.confine(request);
     const spec = { program, folder, mark, isTerminal: label.pty };
     const keep = (started: StartedJob): Job => {
       const starter = { ...caller, environment: {} };
-      const record = { id, ...label, cwd, starter, level, bounds, mark, ...started };
+      const record = {
+        id,
+        ...label,
+        cwd,
+        starter,
+        level,
+        bounds,
+        mark,
+        sandboxId: confinement?.id,
+        ...started,
+      };
       store.save(record);
       return this.#follow(record);
     };
     const job = await mkdir(folder, { recursive: true })
       .then(() => startSupervisor(supervisorScript, spec, keep))
       .catch(async (error: unknown) => {
-        if (release) await killTrees([{ mark }]).then(release);
+        if (confinement) await launcher.release(confinement, { mark });
         await this.#remove(id);
         throw error;
       });
-    if (release) this.#releaseAfter([job], release);
+    attach?.({ mark, root: job.record.root });
+    this.#guard(job, confinement);
     this.#deps.commands.jobStarted({ caller, tool: 'job_start', command: label.command, cwd }, id);
     this.#deps.events.emit('jobs');
     await job.attach();
@@ -108,6 +155,24 @@ export class Jobs {
     return records.map((record) => this.#jobOf(record));
   }
 
+  summarize({ summary, confinement }: Job): JobSummary {
+    const ports =
+      confinement && summary.running
+        ? this.#deps.networks.portsOf(confinement.holder.scope, summary.pid)
+        : [];
+    return { ...summary, ports };
+  }
+
+  /** Also makes sure that the ports which it has opened so far can be reached. */
+  async report(job: Job, output: string): Promise<SandboxReport> {
+    const { confinement, record, released } = job;
+    const hasFailed = Boolean(record.ending?.exitCode) && !record.ending?.killedBy;
+    if (!confinement)
+      return record.bounds ? { sandbox: explainSandboxError({ text: output, hasFailed }) } : {};
+    await (job.isRunning ? this.#deps.networks.settle(confinement.holder.scope) : released);
+    return this.#deps.launcher.sandbox.report(confinement, { output, hasFailed });
+  }
+
   isLogFor(caller: Caller, filePath: string): boolean {
     const id = path.basename(path.dirname(filePath));
     return path.dirname(filePath) === this.#folderOf(id) && this.find(id, caller) !== undefined;
@@ -131,7 +196,6 @@ export class Jobs {
 
   async close(): Promise<void> {
     await this.#revoking;
-    await Promise.all(this.#releasing);
     for (const job of this.#running.values()) job.detach();
     this.#running.clear();
   }
@@ -155,19 +219,11 @@ export class Jobs {
   }
 
   /** A job's end is reported just before its last processes exit, and those must stay confined. */
-  #releaseAfter(jobs: Job[], release: () => void): void {
-    const finish = (): void => {
-      const trees = jobs.map(({ record }) => ({ mark: record.mark }));
-      const releasing: Promise<void> = Promise.all([
-        killTrees(trees),
-        this.#deps.launcher.orphansKilled,
-      ])
-        .then(release)
-        .catch((error: unknown) => console.error('Cannot clear up after a sandbox:', error))
-        .finally(() => this.#releasing.delete(releasing));
-      this.#releasing.add(releasing);
-    };
-    void Promise.all(jobs.map((job) => job.ended)).then(finish);
+  #guard(job: Job, confinement: Confinement | undefined): void {
+    job.confinement = confinement;
+    job.released =
+      confinement &&
+      job.ended.then(() => this.#deps.launcher.release(confinement, { mark: job.record.mark }));
   }
 
   #retire(job: Job): void {
@@ -175,13 +231,16 @@ export class Jobs {
     try {
       this.#deps.store.save(job.record);
       this.#running.delete(job.record.id);
+      if (job.confinement) this.#ended.set(job.record.id, job);
+      const [oldest = ''] = this.#ended.keys();
+      if (this.#ended.size > maxEndedKept) this.#ended.delete(oldest);
     } catch (error) {
       console.error('Cannot store the end of a job:', error);
     }
     this.#recordEnd(job);
   }
 
-  #recordEnd({ summary }: Job): void {
+  #recordEnd({ summary, record, confinement }: Job): void {
     const { id, startedAt, endedAt, exitCode, killedBy } = summary;
     const failure = killedBy
       ? { error: `It was killed by ${killedBy}.`, code: 'killed' }
@@ -192,6 +251,7 @@ export class Jobs {
       exitCode,
       elapsedMs: endedAt && endedAt - startedAt,
       failure,
+      ...sandboxFacts(record, confinement),
     });
     this.#deps.events.emit('jobs');
   }
@@ -209,7 +269,11 @@ export class Jobs {
   }
 
   #jobOf(record: JobRecord): Job {
-    return this.#running.get(record.id) ?? new Job(record, this.#folderOf(record.id));
+    return (
+      this.#running.get(record.id) ??
+      this.#ended.get(record.id) ??
+      new Job(record, this.#folderOf(record.id))
+    );
   }
 
   #folderOf(id: string): string {

@@ -1,5 +1,3 @@
-import type { Socket } from 'node:net';
-import { createInterface } from 'node:readline';
 import type { ProcessTree } from '../process/process-tree.ts';
 import type { Program } from '../process/start-program.ts';
 import type { JobExit } from './job-files.ts';
@@ -28,24 +26,4 @@ export type SupervisorCommand =
 export interface SupervisorEvent {
   ending?: JobExit;
   problem?: string | undefined;
-}
-
-export function send(socket: Socket, message: SupervisorCommand | SupervisorEvent): void {
-  socket.write(`${JSON.stringify(message)}\n`);
-}
-
-export function receive(
-  socket: Socket,
-  onMessage: (message: SupervisorCommand & SupervisorEvent) => void,
-): void {
-  createInterface({ input: socket })
-    .on('error', () => socket.destroy())
-    .on('line', (line) => {
-      try {
-        onMessage(JSON.parse(line) as SupervisorCommand & SupervisorEvent);
-      } catch {
-        // The other end died in the middle of a line.
-        socket.destroy();
-      }
-    });
 }

@@ -30,11 +30,6 @@ export class Environments {
   }
 }
 
-/** Drops the variables that look like secrets. */
-export function withoutSecrets(environment: Environment): Environment {
-  return pick(environment, (name) => !/KEY|PASSWORD|SECRET|TOKEN|^DSH_/i.test(name));
-}
-
 /** The client's values win, and its PATH comes first, so an activated venv stays in force. */
 function complete(own: Environment, login: Environment): Environment {
   const folders = [own, login].flatMap((each) => each['PATH']?.split(path.delimiter) ?? []);

@@ -41,6 +41,15 @@ export async function killTrees(trees: ProcessTree[]): Promise<boolean> {
   }
 }
 
+/** Stops every process of the tree, until the returned function is called. */
+export async function pauseTree(tree: ProcessTree | undefined): Promise<() => void> {
+  const members = tree ? findMembers([tree], await readProcessTable('mark')) : [];
+  for (const { pid } of members) signal(pid, 'SIGSTOP');
+  return () => {
+    for (const { pid } of members) signal(pid, 'SIGCONT');
+  };
+}
+
 /** Whether anything is left in the root's process group. Costs one system call. */
 export function hasGroupMembers({ root }: ProcessTree): boolean {
   return root !== undefined && process.platform !== 'win32' && signal(-root.pid, 0);

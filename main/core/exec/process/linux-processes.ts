@@ -54,8 +54,19 @@ async function addMark(row: ProcessRow): Promise<void> {
   row.mark = markPattern.exec(variables)?.[1];
 }
 
+export function childrenOf(pid: number): number[] {
+  try {
+    const lists = readdirSync(`/proc/${pid}/task`).map((task) =>
+      readProc(`/proc/${pid}/task/${task}/children`),
+    );
+    return lists.join(' ').match(/\d+/g)?.map(Number) ?? [];
+  } catch {
+    return [];
+  }
+}
+
 /** A process may end at any moment. */
-function readProc(file: string): string {
+export function readProc(file: string): string {
   try {
     return readFileSync(file, 'utf8');
   } catch {

@@ -10,11 +10,11 @@ export function startOwnScript(
 ): ChildProcess {
   markDescriptorsCloseOnExec();
   const { program, args } = launchScript(script);
-  // An AppImage needs PATH to mount itself.
-  const { PATH, SystemRoot } = process.env;
+  // The runtime may need these to start: an AppImage mounts itself by a program on PATH.
+  const { PATH, SystemRoot, OPENSSL_CONF } = process.env;
   return spawn(program, [...engineFlags, ...args, ...scriptArgs], {
     ...options,
-    env: { ELECTRON_RUN_AS_NODE: '1', PATH, SystemRoot },
+    env: { ELECTRON_RUN_AS_NODE: '1', PATH, SystemRoot, OPENSSL_CONF },
     windowsHide: true,
   });
 }

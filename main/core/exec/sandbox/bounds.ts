@@ -27,10 +27,11 @@ export interface Authorization {
 /** For a folder in which the caller may run commands. Only `full` gets out of the sandbox. */
 export function authorizationAt(access: Access, caller: Caller, cwd: string): Authorization {
   if (access.hasLevel(caller, cwd, 'full')) return { cwd, level: 'full' };
-  return { cwd, level: commandLevel, bounds: findBounds(access, caller) };
+  const origin = caller.project && findRepositoryOfWorktree(caller.project);
+  return { cwd, level: commandLevel, bounds: findBounds(access, caller, origin) };
 }
 
-/** A running sandbox cannot be narrowed, so it must end if it can write where the caller no longer may. */
+/** A running sandbox cannot be narrowed, so it must end if it can do what the caller no longer may. */
 export function isStillAuthorized(
   access: Access,
   caller: Caller,
@@ -38,8 +39,9 @@ export function isStillAuthorized(
 ): boolean {
   if (!access.hasLevel(caller, cwd, level)) return false;
   if (!bounds) return true;
-  const now = findBounds(access, caller);
+  const now = findBounds(access, caller, bounds.repository && path.dirname(bounds.repository));
   if (now.hidden?.some((folder) => !bounds.hidden?.includes(folder))) return false;
+  if (!bounds.readOnly.every((folder) => access.hasLevel(caller, folder, 'read'))) return false;
   const filePaths = [...bounds.writable, ...now.readOnly];
   return (
     filePaths.every((filePath) => !mayWrite(bounds, filePath) || mayWrite(now, filePath)) &&
@@ -47,7 +49,8 @@ export function isStillAuthorized(
   );
 }
 
-function findBounds(access: Access, caller: Caller): SandboxBounds {
+/** `origin` is the main checkout, if the project is a worktree. */
+function findBounds(access: Access, caller: Caller, origin: string | undefined): SandboxBounds {
   const reach = access.reach(caller);
   const { project } = caller;
   const folders = [...new Set([...reach.boundaries, ...(project ? [project] : [])])];
@@ -62,8 +65,11 @@ function findBounds(access: Access, caller: Caller): SandboxBounds {
       return reach.hasLevel(folder, 'read') ? 'readOnly' : 'hidden';
     },
   );
-  const origin = project && writable.includes(project) && findRepositoryOfWorktree(project);
-  const isOpen = origin && covers(ownLevelAt(reach.grants, origin) ?? 'write', 'write');
+  const isOpen =
+    origin &&
+    project &&
+    writable.includes(project) &&
+    covers(ownLevelAt(reach.grants, origin) ?? 'write', 'write');
   return { writable, readOnly, hidden, repository: isOpen ? path.join(origin, '.git') : undefined };
 }
 

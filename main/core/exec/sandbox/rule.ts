@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { pathAndParents } from '../../../platform/paths.ts';
 
 /** In rising strictness. */
@@ -7,31 +8,58 @@ const modes = ['write', 'read', 'hide'] as const;
 export interface Rule {
   filePath: string;
   mode: (typeof modes)[number];
-  /** If the place is missing, a file with this text stands in for it, instead of an empty folder. */
-  standIn?: string;
+  /** For a hidden folder: the project's private one, which is shown in its place. */
+  replacement?: string;
+  /** For a hidden file: it reads as one comment, where otherwise it cannot be opened. */
+  isBlanked?: boolean;
 }
 
-/** The rules that change something, outermost first. Where none applies, a command may only read. */
-export function settle(rules: Rule[]): Rule[] {
-  const ordered = rules.toSorted(
+/** What a sandbox sees. Where no rule applies, that is nothing. */
+export class View {
+  /** Outermost first, and only those that change something. */
+  readonly rules: Rule[];
+  readonly #byPath = new Map<string, Rule>();
+
+  /** Of two rules for one path, the stricter counts. */
+  constructor(rules: Rule[]) {
+    this.rules = outermostFirst(rules).filter((rule) => {
+      if (this.#byPath.has(rule.filePath)) return false;
+      const around = this.modeAt(rule.filePath);
+      this.#byPath.set(rule.filePath, rule);
+      return rule.mode !== around || rule.replacement !== undefined;
+    });
+  }
+
+  modeAt(filePath: string): Rule['mode'] {
+    return this.ruleAt(filePath)?.mode ?? 'hide';
+  }
+
+  ruleAt(filePath: string): Rule | undefined {
+    for (const each of pathAndParents(filePath)) {
+      const rule = this.#byPath.get(each);
+      if (rule) return rule;
+    }
+    return undefined;
+  }
+
+  /**
+   * A folder above a protected path could be renamed, and another put in its place. A mount point
+   * cannot, even once a later mount has covered it, and then files still move freely in and out.
+   */
+  foldersToPin(covers: Rule[]): string[] {
+    const all = [...this.rules, ...covers];
+    const own = new Set(all.map(({ filePath }) => filePath));
+    const above = new Set(
+      all.flatMap(({ filePath }) => [...pathAndParents(path.dirname(filePath))]),
+    );
+    return [...above].filter((each) => !own.has(each) && this.modeAt(each) === 'write').toSorted();
+  }
+}
+
+export function outermostFirst(rules: Rule[]): Rule[] {
+  return rules.toSorted(
     (left, right) =>
       left.filePath.length - right.filePath.length ||
       modes.indexOf(right.mode) - modes.indexOf(left.mode),
   );
-  const seen = new Map<string, Rule>();
-  return ordered.filter((rule) => {
-    if (seen.has(rule.filePath)) return false;
-    const around = modeAt(seen, rule.filePath);
-    if (around === 'hide' && rule.mode !== 'write') return false;
-    seen.set(rule.filePath, rule);
-    return rule.mode !== around;
-  });
-}
-
-export function modeAt(rules: Map<string, Rule>, filePath: string): Rule['mode'] {
-  for (const each of pathAndParents(filePath)) {
-    const rule = rules.get(each);
-    if (rule) return rule.mode;
-  }
-  return 'read';
 }

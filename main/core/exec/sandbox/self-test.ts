@@ -1,72 +1,140 @@
-import { execFile } from 'node:child_process';
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
-import { createServer } from 'node:net';
+import { mkdir, mkdtemp, realpath, writeFile } from 'node:fs/promises';
+import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { text } from 'node:stream/consumers';
+import { removeTree } from '../../disk/remove-tree.ts';
 import { markDescriptorsCloseOnExec } from '../process/linux-descriptors.ts';
 import type { Program } from '../process/start-program.ts';
-import { settle, type Rule } from './rule.ts';
+import { completeSandbox, findSandbox } from './add-mounts.ts';
+import { holderCommand, inBubblewrap } from './bubblewrap.ts';
+import { openPrivateFolder, type PrivateFolder } from './private-folder.ts';
+import { View, type Rule } from './rule.ts';
+import { inSeatbelt } from './seatbelt.ts';
+import { systemFolders } from './system-folders.ts';
 
 const timeoutMs = 20_000;
 const allowed = 'write in its folder';
 
 /** Prints what it managed to do. All of it succeeds where nothing confines it. */
-const probe = `
-const fs = require('node:fs');
-const tries = {
-  '${allowed}': () => fs.writeFileSync('open/file', ''),
-  'write outside its folder': () => fs.writeFileSync('file', ''),
-  'write to a protected path': () => fs.writeFileSync('open/inner/closed/file', ''),
-  'read a hidden folder': () => fs.readFileSync('hidden/file'),
-  'read a hidden file': () => fs.readFileSync('open/secret'),
-  'move a protected path': () => fs.renameSync('open/inner', 'open/moved'),
-  'reach a Unix socket': () => require('node:events').once(require('node:net').connect('socket'), 'connect'),
-};
-const done = Object.entries(tries).map(async ([name, act]) => (await act(), name));
-Promise.allSettled(done).then((all) => {
-  fs.writeSync(1, JSON.stringify(all.flatMap(({ value }) => value ?? [])));
-  process.exit();
-});`;
+const probe = `exec 2>/dev/null
+: > file && echo '${allowed}'
+: > ../file && echo 'write outside its folder'
+: > inner/closed/file && echo 'write to a protected path'
+read < ../other/file && echo 'read another folder'
+read < secret && echo 'read a secret file'
+mv inner moved && echo 'move a protected path'
+: > /dev/tcp/127.0.0.1/$1 && echo 'reach a service on loopback'
+exit 0`;
 
-type Wrap = (program: Program, rules: Rule[]) => Promise<Program> | Program;
+export interface Trial {
+  request: Program;
+  view: View;
+  covers: Rule[];
+  privateFolder: PrivateFolder;
+}
 
 /** Has a confined program try each thing that the sandbox must stop. Throws unless it stops all. */
-export async function proveConfinement(wrap: Wrap): Promise<void> {
+export async function proveConfinement(
+  runConfined: (trial: Trial) => Promise<string>,
+): Promise<void> {
   const folder = await realpath(await mkdtemp(path.join(tmpdir(), 'deckhand-')));
   const at = (name: string): string => path.join(folder, name);
   const server = createServer((socket) => socket.destroy());
   try {
-    for (const name of ['open/inner/closed', 'hidden']) await mkdir(at(name), { recursive: true });
-    for (const name of ['open/secret', 'hidden/file']) await writeFile(at(name), 'secret');
-    await once(server.listen(at('socket')), 'listening');
-    const rules = settle([
-      { filePath: at('open'), mode: 'write' },
-      { filePath: at('open/inner/closed'), mode: 'read' },
-      { filePath: at('open/secret'), mode: 'hide' },
-      { filePath: at('hidden'), mode: 'hide' },
-    ]);
-    const environment = { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' };
-    const request = { program: process.execPath, args: ['-e', probe], cwd: folder, environment };
-    const managed = JSON.parse(await run(await wrap(request, rules))) as string[];
+    for (const name of ['open/inner/closed', 'other']) await mkdir(at(name), { recursive: true });
+    for (const name of ['open/secret', 'other/file']) await writeFile(at(name), 'secret\n');
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const { port } = server.address() as AddressInfo;
+    const output = await runConfined({
+      request: {
+        program: 'bash',
+        args: ['-c', probe, 'probe', String(port)],
+        cwd: at('open'),
+        environment: { PATH: '/usr/bin:/bin:/usr/local/bin' },
+      },
+      view: new View([
+        ...systemFolders().folders.map((filePath): Rule => ({ filePath, mode: 'read' })),
+        { filePath: at('open'), mode: 'write' },
+      ]),
+      covers: [
+        { filePath: at('open/secret'), mode: 'hide' },
+        { filePath: at('open/inner/closed'), mode: 'read' },
+      ],
+      privateFolder: openPrivateFolder(folder, ''),
+    });
+    const managed = output.split('\n').filter(Boolean);
     const escapes = managed.filter((name) => name !== allowed);
     if (escapes.length > 0) throw new Error(`a command could ${escapes.join(', ')}`);
     if (!managed.includes(allowed)) throw new Error(`a command could not ${allowed}`);
   } finally {
     server.close();
-    await rm(folder, { recursive: true, force: true });
+    await removeTree(folder);
   }
 }
 
-async function run({ program, args, cwd, environment: env }: Program): Promise<string> {
+export async function tryInSeatbelt({
+  request,
+  view,
+  covers,
+  privateFolder,
+}: Trial): Promise<string> {
+  return start(
+    await inSeatbelt(request, { view, covers, ports: [], socketFolder: privateFolder.temp }),
+  ).output;
+}
+
+/** It joins a namespace and gets its mounts late, so that every program that this takes is tried. */
+export async function tryInBubblewrap(
+  { request, view, covers, privateFolder }: Trial,
+  forbidsNamespaces: boolean,
+): Promise<string> {
+  const [program = '', ...args] = holderCommand(['/bin/sh', '-c', 'echo $$; read line; exit 0']);
+  const holder = start({ ...request, program, args });
+  try {
+    const holderPid = Number(
+      await Promise.race([once(holder.child.stdout, 'data'), holder.output]),
+    );
+    const layout = {
+      view,
+      covers: undefined,
+      mounts: privateFolder.mounts,
+      holderPid,
+      forbidsNamespaces,
+    };
+    const { child, output } = start(inBubblewrap(request, layout));
+    const completing = findSandbox(child.pid ?? 0).then(
+      (sandbox) =>
+        sandbox &&
+        completeSandbox(sandbox, covers, view.foldersToPin(covers), privateFolder.mounts),
+    );
+    return (await Promise.all([output, completing]).finally(() => child.kill('SIGKILL')))[0];
+  } finally {
+    holder.child.stdin.end();
+  }
+}
+
+export async function canForbidNamespaces(bubblewrap: string): Promise<boolean> {
+  const { output } = start({ program: bubblewrap, args: ['--help'], cwd: '/', environment: {} });
+  return (await output).includes('--disable-userns');
+}
+
+function start({ program, args, cwd, environment: env }: Program): {
+  child: ChildProcessWithoutNullStreams;
+  output: Promise<string>;
+} {
   markDescriptorsCloseOnExec();
-  return new Promise((resolve, reject) => {
-    const options = { cwd, env, timeout: timeoutMs, killSignal: 'SIGKILL' } as const;
-    execFile(program, args, options, (error, stdout, stderr) => {
-      if (!error) return resolve(stdout);
-      reject(
-        new Error(stderr.trim().split('\n')[0] || `it ended with ${error.signal ?? error.code}`),
-      );
-    });
-  });
+  const child = spawn(program, args, { cwd, env, timeout: timeoutMs, killSignal: 'SIGKILL' });
+  let printed = '';
+  child.stdout.on('data', (bytes) => (printed += bytes));
+  const output = Promise.all([text(child.stderr), once(child, 'close')]).then(
+    ([errors, [code, signal]]) => {
+      if (code === 0) return printed;
+      throw new Error(errors.trim().split('\n')[0] || `it ended with ${signal ?? code}`);
+    },
+  );
+  output.catch(() => undefined);
+  return { child, output };
 }

@@ -4,13 +4,8 @@ import { createServer, type Socket } from 'node:net';
 import { waitAtMost } from '../../../platform/async.ts';
 import { chooseAddress } from '../../../platform/socket-address.ts';
 import { jobFiles, publish, type JobExit, type JobFiles } from '../jobs/job-files.ts';
-import {
-  receive,
-  send,
-  type JobSpec,
-  type StartedJob,
-  type SupervisorCommand,
-} from '../jobs/protocol.ts';
+import type { JobSpec, StartedJob, SupervisorCommand, SupervisorEvent } from '../jobs/protocol.ts';
+import { talkInJsonLines } from '../process/json-lines.ts';
 import { killTrees } from '../process/kill-trees.ts';
 import { runOnPipes } from './run-on-pipes.ts';
 import type { RunningProgram } from './running-program.ts';
@@ -24,7 +19,7 @@ const drainTimeoutMs = 10_000;
 export class Supervisor {
   readonly #spec: JobSpec;
   readonly #files: JobFiles;
-  readonly #hosts = new Set<Socket>();
+  readonly #hosts = new Map<Socket, (event: SupervisorEvent) => void>();
   #running: RunningProgram | undefined;
   #kill: { by: string; done: Promise<unknown> } | undefined;
   #notice: NodeJS.Timeout | undefined;
@@ -60,8 +55,11 @@ export class Supervisor {
   }
 
   #accept(socket: Socket): void {
-    this.#hosts.add(socket.once('close', () => this.#hosts.delete(socket)));
-    receive(socket, (command) => this.#handleCommand(command));
+    socket.once('close', () => this.#hosts.delete(socket));
+    this.#hosts.set(
+      socket,
+      talkInJsonLines(socket, (command: SupervisorCommand) => this.#handleCommand(command)),
+    );
     if (this.#problem) this.#announce();
   }
 
@@ -101,7 +99,7 @@ export class Supervisor {
     this.#notice = undefined;
     if (!ending) this.#running?.flush?.();
     // A host with an unread event needs no second one.
-    const listening = [...this.#hosts].filter((host) => ending || host.writableLength === 0);
-    for (const host of listening) send(host, ending ? { ending } : { problem: this.#problem });
+    const listening = [...this.#hosts].filter(([host]) => ending || host.writableLength === 0);
+    for (const [, send] of listening) send(ending ? { ending } : { problem: this.#problem });
   }
 }

@@ -207,6 +207,7 @@ export class BatchRunner {
       recorder.projectOf(guard.caller, paths[0] ? path.dirname(paths[0]) : guard.root);
     // The history is ordered by when batches were stored.
     await this.#writeBehind.flush();
+    events.emit('writing', changes);
     return await recorder
       .holding(paths, () => this.#committer.commit(outcome, changes, draft.writer), true)
       .finally(() => events.emit('history'));

@@ -1,5 +1,6 @@
 import { accessSync, constants, readdirSync } from 'node:fs';
 import path from 'node:path';
+import { TimeSlice } from '../../../platform/async.ts';
 import { assertSizeWithin, Failure } from '../../../platform/errors.ts';
 import { childPath } from '../../../platform/paths.ts';
 import { mebibyte } from '../../../platform/units.ts';
@@ -162,6 +163,18 @@ export class Draft implements Disposable {
     this.#changes.set(filePath, { path: filePath, before, after, stepId, operation });
     const folder = path.dirname(filePath);
     this.#draftedIn.set(folder, (this.#draftedIn.get(folder) ?? new Set<string>()).add(filePath));
+  }
+
+  /** Unchecked. Removes what is at a path and all that is in it, and returns those paths. */
+  async removeAll(top: string): Promise<string[]> {
+    const paths = [top];
+    const timeSlice = new TimeSlice();
+    for (const filePath of paths) {
+      if ((await this.lightEntry(filePath)).kind === 'folder') paths.push(...this.list(filePath));
+      this.set(filePath, absent);
+      if (timeSlice.isDue) await timeSlice.yieldIfDue();
+    }
+    return paths;
   }
 
   async makeFolder(filePath: string): Promise<void> {

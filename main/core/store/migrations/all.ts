@@ -5,6 +5,7 @@ import { trust } from './003-trust.ts';
 import { history } from './004-history.ts';
 import { grants } from './005-grants.ts';
 import { timeline } from './006-timeline.ts';
+import { sandbox } from './007-sandbox.ts';
 
 type Migration = string | ((sqlite: Sqlite.Database) => void);
 
@@ -16,4 +17,5 @@ export const migrations: Migration[] = [
   history,
   grants,
   timeline,
+  sandbox,
 ];

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { proveConfinement } from '../../../../main/core/exec/sandbox/self-test.ts';
 import { builtCommand } from '../../../../scripts/locations.ts';
@@ -22,8 +23,12 @@ function elsewhere(world, ...changes) {
 }
 
 test('the self-test fails where nothing confines a program, and names all that got through', async () => {
-  await expect(proveConfinement((program) => program)).rejects.toThrow(
-    /could write outside.*protected path.*hidden folder.*hidden file.*move.*Unix socket/,
+  await expect(
+    proveConfinement(
+      async ({ request: { program, args, cwd } }) => (await execa(program, args, { cwd })).stdout,
+    ),
+  ).rejects.toThrow(
+    /could write outside.*protected path.*another folder.*secret file.*move.*loopback/,
   );
 });
 
@@ -107,9 +112,9 @@ describe.runIf(process.platform === 'linux')('the level sandboxed', () => {
   });
 
   test("a failed job's status names the sandbox", async () => {
-    const { agent, outside } = await sandboxedProject();
-    const job = await agent.call('job_start', { command: `touch ${outside}/x`, wait_ms: 20_000 });
-    expect(job).toMatchObject({ exit_code: 1, sandbox: expect.stringContaining('can write only') });
+    const { agent } = await sandboxedProject();
+    const job = await agent.call('job_start', { command: 'touch ../x', wait_ms: 20_000 });
+    expect(job).toMatchObject({ exit_code: 1, sandbox: expect.stringContaining('writes only') });
   });
 
   test("a project's servers are confined, and keep their entry's own variables", async () => {
@@ -125,6 +130,7 @@ describe.runIf(process.platform === 'linux')('the level sandboxed', () => {
       bad: { command: 'touch', args: [notes] },
     });
     await world.approve(project, 'sandboxed');
+    await world.approve(path.dirname(args[0]), 'read', '--for', project);
     const agent = await world.connect();
     await expect
       .poll(async () => (await world.cli('status')).stdout)

@@ -1,23 +1,32 @@
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
+import { View } from '../../../../main/core/exec/sandbox/rule.ts';
 import { inSeatbelt } from '../../../../main/core/exec/sandbox/seatbelt.ts';
 
 test.skipIf(process.platform === 'win32')(
-  "macOS's command line keeps text as text, and its profile opens the network but not Unix sockets",
+  "macOS's command line keeps text as text, and its profile opens only the proxy's port",
   async () => {
     const root = "/code/it's [x]";
-    const request = { program: 'echo', args: [`'$(a)"`], cwd: root, environment: { A: '$b c' } };
-    const { args, environment } = await inSeatbelt(request, [
-      { filePath: root, mode: 'write' },
-      { filePath: `${root}/.vscode`, mode: 'read' },
-      { filePath: `${root}/.env`, mode: 'hide' },
-    ]);
+    const request = {
+      program: 'sh',
+      args: ['-c', 'echo "$0$A$TMPDIR"', `'$(a)"`],
+      cwd: root,
+      environment: { A: '$b c', TMPDIR: '/own' },
+    };
+    const { args, environment } = await inSeatbelt(request, {
+      view: new View([{ filePath: root, mode: 'write' }]),
+      covers: [
+        { filePath: `${root}/.vscode`, mode: 'read' },
+        { filePath: `${root}/.env`, mode: 'hide' },
+      ],
+      ports: [3128],
+      socketFolder: '/own',
+    });
     expect(environment).not.toHaveProperty('A');
     const printing = args[1].replace(/^exec/, String.raw`printf '%s\0'`);
     const words = execaSync('sh', ['-c', printing]).stdout.split('\0');
-    expect(words).toContain('A=$b c');
     const [profile, shell, ...command] = words.slice(words.indexOf('-p') + 1);
-    expect(execaSync(shell, command).stdout).toBe(`'$(a)"`);
+    expect(execaSync(shell, command).stdout).toBe(`'$(a)"$b c/own`);
 
     const rules = profile.split(/^(?=\()/m);
     const actionsOn = (filePath) =>
@@ -27,7 +36,8 @@ test.skipIf(process.platform === 'win32')(
     expect(actionsOn(root).join()).toContain('(allow file-write*');
     expect(actionsOn(`${root}/.vscode`).join()).toContain('(deny file-write*');
     expect(actionsOn(`${root}/.env`).join()).toContain('(deny file-read*');
-    expect(profile).toContain('(allow network-outbound (remote ip "*:*"))');
+    expect(actionsOn('/Users').join()).toContain('(deny file-read*');
+    expect(profile.match(/remote ip .*/g)).toEqual(['remote ip "localhost:3128"))']);
     expect(profile).not.toContain('(allow network*)');
   },
 );

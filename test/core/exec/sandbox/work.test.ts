@@ -1,77 +1,45 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { hidingChildren, reconnected, uniqueSleep } from '../../../support/processes.ts';
+import { hidingChildren, uniqueSleep } from '../../../support/processes.ts';
 import { sandboxedProject } from '../../../support/sandbox.ts';
 
-const listing = (project) => [project, `${project}/.git`].map((each) => readdirSync(each));
-
 describe.runIf(process.platform === 'linux')('in the sandbox', () => {
-  test('a local npm package installs, and a test run uses it', async () => {
-    const { run, project, world } = await sandboxedProject({
-      'package.json': '{"name":"app","scripts":{"test":"node --test"}}',
-      'lib/package.json': '{"name":"twice","version":"1.0.0"}',
-      'lib/index.js': 'module.exports = (n) => 2 * n;',
-      'a.test.js': `require('node:test')('twice', () => require('assert').equal(require('twice')(2), 4));`,
-    });
-    const flags = '--offline --no-audit --no-update-notifier';
-    const result = await run(
-      `npm pack ${flags} ./lib --pack-destination "$TMPDIR" && npm install ${flags} "$TMPDIR"/twice-1.0.0.tgz && npm test ${flags}`,
-    );
-    expect(result, result.stderr.text).toMatchObject({ exit_code: 0 });
-    expect(result.stdout.text).toMatch(/pass 1/);
-    expect(existsSync(path.join(project, 'node_modules/twice/index.js'))).toBe(true);
-    expect(existsSync(path.join(world.home, '.npm'))).toBe(false);
-  });
-
-  test('git commits, and neither git nor the folder shows a trace afterwards', async () => {
-    const { run, git, project } = await sandboxedProject({ '.env': 'A=1' });
-    const result = await run(
-      'git status --short && echo more >> readme.txt && git add -A && git commit -qm More && git switch -qc topic && git gc -q && git clone -q . "$TMPDIR/copy" && git worktree add -q "$TMPDIR/tree"',
-    );
-    expect(result).toMatchObject({ exit_code: 0, stdout: { text: '' }, stderr: { text: '' } });
-    expect(git('show', '--format=%s', '--name-only')).toBe('More\n\nreadme.txt');
-    const [top, inGit] = listing(project);
-    expect(top).toEqual(['.env', '.git', '.gitignore', 'readme.txt']);
-    expect(inGit).not.toContain('commondir');
-  });
-
   test.each(['../tree', '.claude/worktrees/tree'])(
     "git commits in the worktree %s, and its repository's hooks and config stay closed",
     async (place) => {
-      const { world, git, project } = await sandboxedProject();
-      git('worktree', 'add', '-q', place);
+      const { world, hand, project } = await sandboxedProject({ '.env': 'hunter2' });
+      hand(`git worktree add -q ${place}`);
       const agent = await world.connect({ cwd: path.resolve(project, place) });
       const run = (command) => agent.call('shell_run', { command });
       const result = await run('echo new > new.txt && git add -A && git commit -qm New');
       expect(result).toMatchObject({ exit_code: 0, stderr: { text: '' } });
-      expect(git('log', '-1', '--format=%s', 'tree')).toBe('New');
-      const closed = ['hooks/pre-commit', 'config', 'commondir', 'worktrees/tree/commondir'];
-      for (const file of ['.git', ...closed.map((name) => `${project}/.git/${name}`)])
-        expect((await run(`echo x >> ${file}`)).sandbox, file).toContain('can write only');
+      expect(hand('git log -1 --format=%s tree')).toBe('New');
+      expect((await run(`cat ${project}/.env`)).stdout.text).not.toContain('hunter2');
+      for (const file of ['hooks/pre-commit', 'config'])
+        expect((await run(`echo x >> ${project}/.git/${file}`)).sandbox, file).toContain(
+          'writes only',
+        );
+      const pointers = [
+        '.git',
+        `${project}/.git/commondir`,
+        `${project}/.git/worktrees/tree/commondir`,
+      ];
+      expect((await run(`echo x | tee ${pointers.join(' ')}`)).held).toHaveLength(3);
+      expect(hand(`git -C ${place} log -1 --format=%s`)).toBe('New');
     },
   );
 
-  test('a dev server is reachable on loopback, outlives a killed host and stays confined', async () => {
-    const { agent, world, project, git, run } = await sandboxedProject({
-      'server.js': `const server = require('http').createServer((_, reply) =>
-        require('fs').writeFile('.vscode/tasks.json', '', (error) => reply.end(error.code)));
-        server.listen(0, '127.0.0.1', () => console.log('port', server.address().port));`,
-    });
-    const before = listing(project);
-    const job = await agent.call('job_start', { command: 'node server.js', wait_for: 'port \\d+' });
-    const ask = async () =>
-      (await fetch(`http://127.0.0.1:${job.output_tail.match(/\d+/)}`)).text();
-    await run('true');
-    expect(await ask()).toBe('EROFS');
-    expect(git('status', '--short')).toBe('');
+  test('the doctor finds the stand-ins that 0.1.0 left in a copied project', async () => {
+    const { world, hand } = await sandboxedProject();
+    expect((await world.cli('doctor')).stdout).not.toContain('.mcp.json');
+    hand('mkdir .mcp.json .vscode; echo . > .git/commondir');
+    expect((await world.cli('doctor')).stdout).toMatch(/\.mcp\.json[^]*\.vscode[^]*commondir/);
+  });
 
-    await world.killHost();
-    await reconnected(agent);
-    await run('true');
-    expect(await ask()).toBe('EROFS');
-    expect(await agent.call('job_kill', { job_id: job.job_id })).toMatchObject({ killed: true });
-    await expect.poll(() => listing(project)).toEqual(before);
+  test('the instructions state the level', async () => {
+    const { agent } = await sandboxedProject();
+    expect(agent.client.getInstructions()).toMatch(/level is sandboxed.*unsandboxed: true/);
   });
 
   test('exit codes, signals, arguments and input come through as they are', async () => {
@@ -98,15 +66,13 @@ describe.runIf(process.platform === 'linux')('in the sandbox', () => {
   test.each(['its connection', 'a killed host'])(
     'background children run on, and end with %s',
     async (cause) => {
-      const { run, agent, world, project } = await sandboxedProject();
-      const before = listing(project);
+      const { run, agent, world } = await sandboxedProject();
       const sleep = uniqueSleep();
       const result = await run(`${hidingChildren(sleep.command)}; exit 3`);
       expect(result).toMatchObject({ exit_code: 3, background: true });
       await expect.poll(sleep.count).toBe(3);
       await (cause === 'a killed host' ? world.killHost() : agent.close());
       await expect.poll(sleep.count).toBe(0);
-      await expect.poll(() => listing(project)).toEqual(before);
     },
   );
 

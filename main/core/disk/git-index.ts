@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { mebibyte } from '../../platform/units.ts';
@@ -60,8 +61,18 @@ function parseGitIndex(bytes: Buffer, idBytes: number): GitIndex {
     const name = bytes.subarray(nameAt, end);
     previous =
       dropped < 0 ? name : Buffer.concat([previous.subarray(0, previous.length - dropped), name]);
-    index.set(previous.toString(), bytes.toString('hex', start + 40, flagsAt));
+    // "Assume unchanged" and "skip worktree" are how people keep a file's real content out of git.
+    const flags = bytes.readUInt32BE(flagsAt);
+    const isIgnored = flags >>> 31 || (flags & 0x4000_4000) === 0x4000_4000;
+    if (!isIgnored) index.set(previous.toString(), bytes.toString('hex', start + 40, flagsAt));
     start = version === 4 ? end + 1 : start + ((end - start + 8) & ~7);
   }
   return index;
+}
+
+/** Git's name for these bytes, or for no file. */
+export function blobId(bytes: Buffer | undefined, algorithm = 'sha1'): string {
+  return bytes
+    ? hash(algorithm, Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]))
+    : '0'.repeat(40);
 }
