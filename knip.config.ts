@@ -16,6 +16,7 @@ export default {
   // System programs, which npm does not supply.
   ignoreBinaries: [
     'apt-get',
+    'truncate',
     'convert',
     'display',
     'dpkg-query',

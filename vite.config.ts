@@ -35,8 +35,14 @@ export default defineConfig({
         deckhand: 'main/entries/deckhand.ts',
         supervisor: 'main/entries/supervisor.ts',
         gateway: 'main/entries/gateway.ts',
+        'pdf-reader': 'main/entries/pdf-reader.ts',
         'png-encoder': 'main/entries/png-encoder.ts',
       },
+      // It looks for an optional package that way, inside a `try`.
+      onLog: (level, log, report) =>
+        log.code === 'EMPTY_IMPORT_META' && log.id?.includes('unpdf')
+          ? undefined
+          : report(level, log),
       output: { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' },
     },
   },

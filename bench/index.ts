@@ -16,6 +16,7 @@ import { handOver } from './workloads/hand-over.ts';
 import { idle } from './workloads/idle.ts';
 import { memory } from './workloads/memory.ts';
 import { ping } from './workloads/ping.ts';
+import { plainText } from './workloads/plain-text.ts';
 import { proxy } from './workloads/proxy.ts';
 import { read } from './workloads/read.ts';
 import { firstCapture, recording, rewind } from './workloads/recording.ts';
@@ -29,6 +30,7 @@ const WORKLOADS: Record<string, Workload> = {
   'connect-warm': connectWarm,
   'connect-cold': connectCold,
   'tools-list': toolsList,
+  'plain-text': plainText,
   read,
   edit,
   search,

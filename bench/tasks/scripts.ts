@@ -52,11 +52,7 @@ export const TASKS: Task[] = [
     scripts: {
       fs: readModule,
       dc: readModule,
-      deckhand: (call) =>
-        call('ops_batch', {
-          steps: moduleFiles.map((path) => ({ op: 'read_text', path })),
-          max_bytes: 30_000,
-        }),
+      deckhand: (call) => call('read_files', { paths: moduleFiles }),
     },
     check: (answer, root) =>
       assert.ok(
@@ -76,19 +72,11 @@ export const TASKS: Task[] = [
         'edit_block',
         { file_path: path, old_string: OLD_NAME, new_string: NEW_NAME },
       ]),
-      async deckhand(call, root) {
-        assertFound(await deckhandFind(OLD_NAME)(call, root));
-        const edit = {
-          op: 'replace_text',
-          pattern: OLD_NAME,
-          replacement: NEW_NAME,
-          replace_all: true,
-        };
-        return call('ops_batch', {
-          steps: filesWithName.map((path) => ({ ...edit, path })),
+      deckhand: (call) =>
+        call('ops_batch', {
+          steps: [{ op: 'replace_text', glob: 'src', pattern: OLD_NAME, replacement: NEW_NAME }],
           idempotency_key: 'rename',
-        });
-      },
+        }),
     },
     oneLiner: `grep -rl ${OLD_NAME} src | xargs sed -i s/${OLD_NAME}/${NEW_NAME}/g`,
     check: (_answer, root) =>
@@ -114,8 +102,7 @@ export const TASKS: Task[] = [
 ];
 
 function deckhandFind(pattern: string): Script {
-  return (call) =>
-    call('ops_batch', { steps: [{ op: 'grep', pattern, glob: 'src/**' }], max_bytes: 30_000 });
+  return (call) => call('grep_files', { pattern, path: 'src' });
 }
 
 /** Its first reply shows only a few hits. The wait stands for an agent's turn, so it never polls. */

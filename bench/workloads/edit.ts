@@ -37,7 +37,12 @@ export async function edit(bench: Bench): Promise<Row[]> {
   const title = 'Edit 50 files (peers 50 calls, Deckhand one)';
   return [
     { title, unit: 'ms', values: ms, target: { limit: 0.5, of: 'fs' } },
-    { title: 'Its replies', unit: 'tokens', values: tokensOf(replies), target: { limit: 600 } },
+    {
+      title: 'Its replies',
+      unit: 'tokens',
+      values: tokensOf({ ...replies, floor: undefined }),
+      target: { limit: 600 },
+    },
   ];
 }
 

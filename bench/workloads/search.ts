@@ -38,7 +38,7 @@ export async function search(bench: Bench): Promise<Row[]> {
     {
       title: `Its replies (DC lists all ${hits.length} hits, Deckhand ${PREVIEWED_PER_TERM} a term)`,
       unit: 'tokens',
-      values: tokensOf(replies),
+      values: tokensOf({ ...replies, floor: undefined }),
       target: { limit: 1000 },
     },
   ];

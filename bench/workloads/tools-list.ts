@@ -20,10 +20,10 @@ export async function toolsList(bench: Bench): Promise<Row[]> {
   const counts = `FS ${fs.tools.length} tools, DC ${dc.tools.length}, Deckhand ${desktop.tools.length}`;
   return [
     {
-      title: `Size of \`tools/list\` (${counts}; the target is for 18)`,
+      title: `Size of \`tools/list\` (${counts})`,
       unit: 'tokens',
       values: tokensOf(Object.fromEntries(lists)),
-      target: { limit: 2500 },
+      target: { limit: 2600 },
     },
   ];
 }

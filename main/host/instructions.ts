@@ -25,5 +25,5 @@ export function instructionsFor(caller: Caller, reach: Reach, mayUseMcpRoot: boo
   const root =
     firstNamed ?? (mayUseMcpRoot ? `your first MCP root, or else ${fallback}` : fallback);
   const others = otherNamed.length > 0 ? ` Other roots: ${otherNamed.join(', ')}.` : '';
-  return `Relative paths start at ${root}.${others} ${levelSentences[reach.levelAt(firstNamed ?? (known || workingFolder))]} Put many reads, searches and edits in one call. The user approves folders: on approval_required, pass the message on to them.`;
+  return `Relative paths start at ${root}.${others} ${levelSentences[reach.levelAt(firstNamed ?? (known || workingFolder))]} Prefer these tools to your own: all that they change, commands included, can be undone, and they never overwrite another's edit. read_files reads many files, folders or globs at once; one ops_batch makes many edits, or renames across the project. On approval_required, pass the message on to them.`;
 }

@@ -3,7 +3,8 @@ import path from 'node:path';
 /** The checkout, the npm package or the app's archive. The bundle runs from its `out/main`. */
 export const appFolder = path.resolve(import.meta.dirname, '..', '..');
 
-type Name = 'deckhand.cjs' | 'supervisor.cjs' | 'png-encoder.cjs' | 'gateway.cjs';
+type Name =
+  'deckhand.cjs' | 'supervisor.cjs' | 'png-encoder.cjs' | 'pdf-reader.cjs' | 'gateway.cjs';
 
 /** Where the build puts a program. */
 export function builtFile(name: Name, folder = appFolder): string {

@@ -17,3 +17,7 @@ export function countNewlines(text: string): number {
   for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1)) count += 1;
   return count;
 }
+
+export function isAscii(text: string): boolean {
+  return Buffer.byteLength(text) === text.length;
+}

@@ -12,6 +12,9 @@ export const searchPatternField = z
 export const keyField = z
   .string()
   .regex(/^[\w.:-]{1,128}$/, 'must be 1 to 128 of A-Z a-z 0-9 . _ : -');
+export const lineEndingsField = z.enum(['lf', 'crlf']).optional();
+export const maxContextLines = 20;
+export const maxBytesField = z.int().min(1024).max(262_144).optional();
 export const flagField = z.boolean().default(false);
 
 export function boundedInteger(fallback: number, max: number, min = 1): z.ZodDefault<z.ZodInt> {

@@ -1,6 +1,11 @@
 /** Clients cut longer results. This leaves room for the fields around the large ones. */
 export const maxResultChars = 34_000;
 
+/** For the tools that take `max_bytes`. */
+export const defaultResultBytes = 32_000;
+/** Less than this of a text is of little use. */
+export const minShare = 2000;
+
 export function jsonChars(value: unknown): number {
   return JSON.stringify(value).length;
 }
@@ -31,4 +36,20 @@ export function takeFitting<Item>(
 /** The first items, as many as fit in a result beside `rest`. */
 export function fitItems<Item>(items: Item[], rest: unknown = null): Item[] {
   return takeFitting(items, maxResultChars - jsonChars(rest));
+}
+
+/**
+ * Divides room fairly: what is small gets all that it needs, and the rest get equal shares. If those
+ * would be too small, the last ones get nothing.
+ */
+export function shareRoom(sizes: number[], room: number): number[] {
+  const served = Math.max(1, takeFitting(sizes, room, (size) => Math.min(size, minShare)).length);
+  const ascending = sizes.slice(0, served).toSorted((left, right) => left - right);
+  let [left, share] = [room, Infinity];
+  for (const [index, size] of ascending.entries()) {
+    share = Math.floor(left / (served - index));
+    if (size > share) break;
+    left -= size;
+  }
+  return sizes.map((size, index) => (index < served ? Math.min(size, share) : 0));
 }

@@ -27,8 +27,12 @@ interface Annotations {
   openWorldHint?: false;
 }
 
+/** Clients ask the user before any call that may destroy something. What can be taken back does not. */
+export const undoable = { destructiveHint: false, openWorldHint: false } as const;
+
 interface Declaration<Input extends z.ZodType, Access> {
   name: string;
+  title: string;
   description: string;
   annotations: Annotations;
   input: Input;
@@ -38,7 +42,13 @@ interface Declaration<Input extends z.ZodType, Access> {
 }
 
 export interface Tool {
-  listing: { name: string; description: string; inputSchema: JsonSchema; annotations: Annotations };
+  listing: {
+    name: string;
+    title: string;
+    description: string;
+    inputSchema: JsonSchema;
+    annotations: Annotations;
+  };
   call(args: unknown, call: Call): Promise<ToolResult>;
 }
 
@@ -46,10 +56,10 @@ export interface Tool {
 export function defineTool<Input extends z.ZodType, Access>(
   tool: Declaration<Input, Access>,
 ): Tool {
-  const { name, description, annotations, input } = tool;
+  const { name, title, description, annotations, input } = tool;
   const inputSchema = toAdvertisedSchema(input);
   return {
-    listing: { name, description, inputSchema, annotations },
+    listing: { name, title, description, inputSchema, annotations },
     async call(given, call) {
       assertArgumentCount(given);
       const args =

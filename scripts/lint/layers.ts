@@ -18,7 +18,7 @@ const LAYERS: Record<string, string> = {
   'main/core':
     'history mounts setup screenshots exec files recording timeline tree access store text disk',
   'main/core/exec': 'supervisor|gateway jobs commands . sandbox held|network process',
-  'main/core/files': 'search batches',
+  'main/core/files': 'reading search batches',
   'main/core/mounts': '. manifest',
   'main/core/setup': 'clients .',
   'main/core/store': '. migrations',

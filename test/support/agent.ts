@@ -36,6 +36,10 @@ export async function connectAgent({
     client,
     pid: transport.pid,
     call,
+    /** The text of `read_files`. */
+    readFiles: async (paths, extra) =>
+      (await client.callTool({ name: 'read_files', arguments: { paths, ...extra } })).content[0]
+        .text,
     read: (steps, extra) => call('ops_batch', { steps, ...extra }),
     change: (steps, extra) => call('ops_batch', { steps, idempotency_key: randomUUID(), ...extra }),
     close: () => client.close(),

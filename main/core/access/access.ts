@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { Level } from '../../contract/access.ts';
 import { Failure } from '../../platform/errors.ts';
-import { isFolder, isInside, pathAndParents, realPathOf } from '../../platform/paths.ts';
+import { expandHome } from '../../platform/home-path.ts';
+import { isFolder, isInside, pathAndParents } from '../../platform/paths.ts';
 import type { Caller } from './caller.ts';
 import { findDefaultRoot } from './default-root.ts';
 import type { FolderRequests } from './folder-requests.ts';
@@ -10,6 +11,7 @@ import type { Locks } from './locks.ts';
 import { PathGuard } from './path-guard.ts';
 import { isTooBroad } from './project.ts';
 import type { Reach } from './reach.ts';
+import { resolvePath } from './resolve-path.ts';
 import type { Secrets } from './secrets.ts';
 
 interface AccessDependencies {
@@ -48,12 +50,13 @@ export class Access {
 
   /** Resolves once the need is met, which may take the person's approval. */
   async authorize(caller: Caller, need: AccessNeed, signal: AbortSignal): Promise<PathGuard> {
-    const { folder = '.', level, paths = [] } = need;
-    const base = path.isAbsolute(folder) ? '' : await this.#defaultRoot(caller, need, signal);
-    const root = realPathOf(path.resolve(base, folder));
+    const { level, paths = [] } = need;
+    const folder = expandHome(need.folder ?? '.');
+    const base = path.isAbsolute(folder) ? '' : await this.defaultRoot(caller, need, signal);
+    const root = resolvePath(base, folder);
     const inner = paths
-      .map((each) => path.resolve(root, each))
-      .filter((each) => isInside(root, each));
+      .map((each) => path.resolve(root, expandHome(each)))
+      .filter((each) => isInside(root, each) || this.hasLevel(caller, each, 'read'));
 
     if (inner.length === 0 || !this.hasLevel(caller, root, 'read')) {
       await this.#require(caller, root, need, signal);
@@ -94,11 +97,12 @@ export class Access {
     });
   }
 
-  async #defaultRoot(caller: Caller, need: AccessNeed, signal: AbortSignal): Promise<string> {
+  /** The folder that relative paths start at. The user picks it for a client that has none. */
+  async defaultRoot(caller: Caller, need: AccessNeed, signal: AbortSignal): Promise<string> {
     const root = findDefaultRoot(caller, this.reach(caller).folders, need.level === 'read');
     if (root) return root;
     await this.#deps.folderRequests.require({ ...need, caller, folder: null }, signal);
-    return this.#defaultRoot(caller, need, signal);
+    return this.defaultRoot(caller, need, signal);
   }
 
   async #require(

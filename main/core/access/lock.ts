@@ -35,6 +35,38 @@ export function bindingTest({ binding }: LockRequest): (filePath: string) => boo
     !negated.every((glob) => glob.matches('.') && glob.matches(displayPath(folder, filePath)));
 }
 
+/** Whether both cannot be held at once: by their names, or because both may cover one file. */
+export function conflicts(left: LockRequest, right: LockRequest): boolean {
+  if (left.name === right.name) return true;
+  if (left.holder.id === right.holder.id) return false;
+  return extentsOf(left).some((one) =>
+    extentsOf(right).some((other) => {
+      if (!one.isPattern && bindingTest(right)(one.start)) return true;
+      if (!other.isPattern && bindingTest(left)(other.start)) return true;
+      const isNested = isInside(one.start, other.start) || isInside(other.start, one.start);
+      return (
+        isNested &&
+        (one.extension.endsWith(other.extension) || other.extension.endsWith(one.extension))
+      );
+    }),
+  );
+}
+
+/** Each glob's folders before its first wildcard, and the extension that it ends in. */
+function extentsOf({
+  binding,
+}: LockRequest): { start: string; isPattern: boolean; extension: string }[] {
+  return (binding?.paths ?? []).map((source) => {
+    const fixed = source.replace(/[^/]*[*?[{].*/s, '');
+    const start = path.resolve(path.join(binding?.folder ?? '', fixed));
+    return {
+      start,
+      isPattern: fixed !== source,
+      extension: /(?<!^|\/)\.\w+$/.exec(source)?.[0] ?? '',
+    };
+  });
+}
+
 export function describeHolder({ name, holder, note, acquiredAt }: Lock): string {
   const seconds = Math.round((Date.now() - acquiredAt) / 1000);
   const remark = note ? `, with the note "${note}"` : '';

@@ -6,7 +6,7 @@ import type { Database } from '../store/database.ts';
 import type { Caller } from './caller.ts';
 import type { HostEvents } from './events.ts';
 import type { GrantStore } from './grant-store.ts';
-import { bindingTest, describeHolder, type Lock, type LockRequest } from './lock.ts';
+import { bindingTest, conflicts, describeHolder, type Lock, type LockRequest } from './lock.ts';
 
 const reconnectTimeoutMs = 10_000;
 
@@ -19,7 +19,6 @@ interface Waiter {
 interface HeldLock {
   lock: Lock;
   binds(filePath: string): boolean;
-  waiters: Set<Waiter>;
 }
 
 /** Named locks that belong to connections. They are stored, so that they outlast a host. */
@@ -27,6 +26,7 @@ export class Locks {
   readonly #database: Database;
   readonly #events: HostEvents;
   readonly #held = new Map<string, HeldLock>();
+  readonly #waiters = new Set<Waiter>();
   readonly #reconnectTimer: NodeJS.Timeout;
 
   constructor(database: Database, events: HostEvents, grants: GrantStore) {
@@ -34,8 +34,7 @@ export class Locks {
     this.#events = events;
     const stored = database.sql<string>('SELECT record FROM locks').pluck().all();
     const locks = stored.map((json) => JSON.parse(json) as Lock);
-    for (const lock of locks)
-      this.#held.set(lock.name, { lock, binds: bindingTest(lock), waiters: new Set() });
+    for (const lock of locks) this.#held.set(lock.name, { lock, binds: bindingTest(lock) });
 
     const absent = new Set(locks.map(({ holder }) => holder.id));
     const freeAbsent = (): void => this.#freeAll(({ holder }) => absent.has(holder.id));
@@ -55,24 +54,27 @@ export class Locks {
   async acquire(request: LockRequest, waitMs: number, signal: AbortSignal): Promise<Lock> {
     signal.throwIfAborted();
     bindingTest(request);
-    const held = this.#held.get(request.name);
-    if (!held) return this.#grant(request, new Set());
+    const held = this.#blockerOf(request);
+    if (!held) return this.#grant(request);
 
     if (waitMs > 0) {
       const waiter = { request, signal, granted: Promise.withResolvers<Lock>() };
-      held.waiters.add(waiter);
+      this.#waiters.add(waiter);
       this.#events.emit('locks');
       const lock = await waitAtMost(waiter.granted.promise, waitMs, signal).finally(() => {
-        if (held.waiters.delete(waiter)) this.#events.emit('locks');
+        if (this.#waiters.delete(waiter)) this.#events.emit('locks');
       });
       if (lock) return lock;
     }
-    const { lock } = this.#held.get(request.name) ?? held;
+    const { lock } = this.#blockerOf(request) ?? held;
     const advice =
       lock.holder.id === request.holder.id
         ? 'That is this connection'
         : 'Set wait_ms to wait for it';
-    throw new Failure('locked', `The lock ${describeHolder(lock)}. ${advice}.`);
+    throw new Failure(
+      'locked',
+      `The lock ${describeHolder(lock)}${lock.name === request.name ? '' : ', and covers some of those paths'}. ${advice}.`,
+    );
   }
 
   release(name: string, token: string): void {
@@ -96,15 +98,13 @@ export class Locks {
 
   /** Why `caller` may not write at `filePath`, if a lock forbids it. */
   denial(caller: Caller, filePath: string): string | undefined {
-    for (const held of this.#held.values()) {
-      if (held.lock.holder.id !== caller.id && held.binds(filePath))
-        return describeHolder(held.lock);
-    }
-    return undefined;
+    // Where two locks meet after all, the older one counts, so that somebody can write.
+    const lock = this.#held.values().find((held) => held.binds(filePath))?.lock;
+    return lock && lock.holder.id !== caller.id ? describeHolder(lock) : undefined;
   }
 
   list(): LockSummary[] {
-    return Array.from(this.#held.values(), ({ lock, waiters }) => {
+    return Array.from(this.#held.values(), ({ lock }) => {
       const { name, note, acquiredAt, holder, binding } = lock;
       const { folder: project = holder.project ?? null, paths = [] } = binding ?? {};
       const { client, pid } = holder;
@@ -117,7 +117,7 @@ export class Locks {
         project,
         paths,
         acquiredAt,
-        waiters: waiters.size,
+        waiters: [...this.#waiters].filter(({ request }) => conflicts(lock, request)).length,
       };
     });
   }
@@ -127,32 +127,40 @@ export class Locks {
     this.#held.clear();
   }
 
-  #grant(request: LockRequest, waiters: Set<Waiter>): Lock {
+  #blockerOf(request: LockRequest): HeldLock | undefined {
+    return (
+      this.#held.get(request.name) ??
+      this.#held.values().find(({ lock }) => conflicts(lock, request))
+    );
+  }
+
+  #grant(request: LockRequest): Lock {
     const holder = { ...request.holder, environment: {} };
     const lock = { ...request, holder, token: randomUUID(), acquiredAt: Date.now() };
     this.#database.sql('REPLACE INTO locks VALUES (?, ?)').run(lock.name, JSON.stringify(lock));
-    this.#held.set(lock.name, { lock, binds: bindingTest(lock), waiters });
+    this.#held.set(lock.name, { lock, binds: bindingTest(lock) });
     this.#events.emit('locks');
     return lock;
   }
 
-  #free({ lock, waiters }: HeldLock): void {
-    for (const waiter of waiters) {
-      waiters.delete(waiter);
-      try {
-        waiter.signal.throwIfAborted();
-        return waiter.granted.resolve(this.#grant(waiter.request, waiters));
-      } catch (error) {
-        waiter.granted.reject(error);
-      }
-    }
+  #free({ lock }: HeldLock): void {
     this.#held.delete(lock.name);
-    this.#events.emit('locks');
     try {
       this.#database.sql('DELETE FROM locks WHERE name = ?').run(lock.name);
     } catch (error) {
       console.error('Cannot store that a lock is free:', error);
     }
+    for (const waiter of this.#waiters) {
+      if (this.#blockerOf(waiter.request)) continue;
+      this.#waiters.delete(waiter);
+      try {
+        waiter.signal.throwIfAborted();
+        waiter.granted.resolve(this.#grant(waiter.request));
+      } catch (error) {
+        waiter.granted.reject(error);
+      }
+    }
+    this.#events.emit('locks');
   }
 
   #freeAll(isOver: (lock: Lock) => boolean): void {

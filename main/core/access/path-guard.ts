@@ -2,12 +2,12 @@ import path from 'node:path';
 import { covers, type Level } from '../../contract/access.ts';
 import { Failure } from '../../platform/errors.ts';
 import { isUnusableName } from '../../platform/file-names.ts';
-import { displayPath, isInside } from '../../platform/paths.ts';
+import { childPath, displayPath, isInside, linkTarget } from '../../platform/paths.ts';
 import type { SecretTest } from '../text/secret-patterns.ts';
 import type { Caller } from './caller.ts';
 import type { Root } from './effective-level.ts';
 import { isInGitFolder, selfRunningTest } from './protected-paths.ts';
-import { resolveInRoot } from './resolve-path.ts';
+import { resolvePath } from './resolve-path.ts';
 
 /**
  * `look` only tests whether a path exists, and `create` writes to one that does not. `restore` puts
@@ -44,8 +44,25 @@ export class PathGuard {
     this.#rules = rules;
   }
 
+  /** Follows `..` and symlinks, which must end in a folder in reach. */
   resolve(given: string): string {
-    return resolveInRoot(this.root, given);
+    const filePath = resolvePath(this.root, given);
+    if (isInside(this.root, filePath)) return filePath;
+    const root = this.#rules.rootAt(filePath);
+    if (!root) {
+      const text = `"${given}" leads outside the approved folders. Relative paths start at ${this.root}; to ask for another folder, pass it as root.`;
+      throw new Failure('invalid_path', text);
+    }
+    this.include(root.path);
+    return filePath;
+  }
+
+  /** For a step that acts on a symlink itself, as `rm` and `mv` do. */
+  resolveEntry(given: string): string {
+    const { dir: folder, base: name } = path.parse(given);
+    const link = name === '..' ? undefined : path.join(resolvePath(this.root, folder), name);
+    if (!link || linkTarget(link) === undefined) return this.resolve(given);
+    return path.join(this.resolve(folder), name);
   }
 
   /**
@@ -54,10 +71,10 @@ export class PathGuard {
    */
   resolveUnchecked(given: string): string {
     const { dir: folder, base: name } = path.parse(given);
-    if (name === '..') return this.resolve(given);
+    if (name === '..' || name === '.' || name === '~') return this.resolve(given);
     let real = folder === '' ? this.root : this.#folders.get(folder);
     if (real === undefined) this.#folders.set(folder, (real = this.resolve(folder)));
-    return path.join(real, name);
+    return childPath(real, name);
   }
 
   display(filePath: string): string {

@@ -1,38 +1,34 @@
+import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { Failure } from '../../platform/errors.ts';
-import {
-  displayPath,
-  isInside,
-  linkTarget,
-  pathAndParents,
-  realPathOf,
-} from '../../platform/paths.ts';
+import { expandHome } from '../../platform/home-path.ts';
+import { isFolder, realPathOf } from '../../platform/paths.ts';
+import { isAscii } from '../../platform/strings.ts';
+import { statOf } from '../disk/stat.ts';
 
 const separators = process.platform === 'win32' ? /[\\/]/ : '/';
 
-/** The real path of `given`, which must lead down from `root` through no symlink. */
-export function resolveInRoot(root: string, given: string): string {
+/** The real path that a tool's argument names: relative to `base`, absolute, or from `~`. */
+export function resolvePath(base: string, given: string): string {
   if (given.includes('\0'))
     throw new Failure('invalid_path', 'A path cannot hold a NUL character.');
-  const joined = path.resolve(root, given);
-  const real = realPathOf(joined);
-  const fault = findFault(root, given, joined, real);
-  if (!fault) return real;
+  const expanded = expandHome(given);
+  if (isAscii(expanded) && !expanded.includes('..'))
+    return realPathOf(path.resolve(base, expanded));
 
-  const advice = isInside(root, real)
-    ? `Use "${displayPath(root, real)}".`
-    : 'It leads outside the root; to work in another folder, name that as the root.';
-  throw new Failure(
-    'invalid_path',
-    `"${given}" ${fault}, but paths are relative to the root ${root}. ${advice}`,
-  );
+  // Name by name, because `..` after a symlink leads up from its target.
+  const { root } = path.parse(expanded);
+  let current = path.resolve(base, root);
+  for (const name of expanded.slice(root.length).split(separators))
+    current =
+      name === '..'
+        ? path.dirname(realPathOf(current))
+        : path.join(current, spellingOnDisk(current, name));
+  return realPathOf(current);
 }
 
-function findFault(root: string, given: string, joined: string, real: string): string | undefined {
-  if (path.parse(given).root !== '') return 'is absolute';
-  if (given.split(separators).includes('..')) return 'has ".."';
-  if (real === joined) return undefined;
-  // Another letter case or a short name also makes the two differ, and those are fine.
-  const hasLink = pathAndParents(joined).some((filePath) => linkTarget(filePath) !== undefined);
-  return hasLink || !isInside(root, real) ? 'goes through a symlink' : undefined;
+/** An accented letter may be one code point or two, and a model cannot see which. */
+function spellingOnDisk(folder: string, name: string): string {
+  if (isAscii(name) || !isFolder(folder) || statOf(path.join(folder, name))) return name;
+  return readdirSync(folder).find((each) => each.normalize() === name.normalize()) ?? name;
 }

@@ -110,6 +110,7 @@ class ChangeWriter {
   readonly touched = new Set<string>();
   failedPath: string | undefined;
   readonly #changes: Change[];
+  readonly #paths: Set<string>;
   readonly #options: ApplyOptions;
   readonly #isBulk: boolean;
   /** Where each folder that is being made is until it is whole. */
@@ -118,6 +119,7 @@ class ChangeWriter {
 
   constructor(changes: Change[], options: ApplyOptions) {
     this.#changes = changes.toSorted((left, right) => (left.path < right.path ? -1 : 1));
+    this.#paths = new Set(changes.map((change) => change.path));
     this.#options = options;
     this.#isBulk = process.platform === 'linux' && changes.length >= bulkChanges;
   }
@@ -203,7 +205,7 @@ class ChangeWriter {
 
   /** A moved file stays the same file, with its times and links, where the disk allows that. */
   #link(source: string | undefined, filePath: string): boolean {
-    if (!source || this.touched.has(source)) return false;
+    if (!source || this.touched.has(source) || !this.#paths.has(source)) return false;
     try {
       linkSync(this.folders.at(source), this.#tempOf(filePath));
       return true;

@@ -7,6 +7,7 @@ import { isInside } from '../../platform/paths.ts';
 import type { Permissions } from './entry.ts';
 import { concurrentChange, descriptorFolder, openNoFollow } from './open-no-follow.ts';
 import { statOf } from './stat.ts';
+import { writeXattrs } from './xattrs.ts';
 
 const syncDescriptor = promisify(fsync);
 const syncfs = libcAsync('int syncfs(int fd)');
@@ -30,11 +31,12 @@ export class FolderHandles {
   }
 
   /** By descriptor, because `chmod` follows a symlink. Windows has no modes for folders. */
-  setPermissions(folder: string, { mode, uid, gid }: Permissions): void {
+  setPermissions(folder: string, { mode, uid, gid, xattrs }: Permissions): void {
     if (process.platform === 'win32' || mode === undefined) return;
     const descriptor = this.#hold(folder);
     if (process.getuid?.() === 0 && uid !== undefined && gid !== undefined)
       fchownSync(descriptor, uid, gid);
+    if (xattrs) writeXattrs(descriptor, xattrs);
     fchmodSync(descriptor, mode);
   }
 

@@ -8,7 +8,7 @@ import { notAFile, readAsync, smallFileBytes } from './read-file.ts';
 import { readRepository } from './repository.ts';
 import { stampOf } from './stamp.ts';
 import { statOf } from './stat.ts';
-import { readXattrs } from './xattrs.ts';
+import { readXattrs, type Xattrs } from './xattrs.ts';
 
 /** What is at a path, with a file's bytes. They are read into `reusable` if they fit. */
 export async function readEntry(
@@ -22,7 +22,9 @@ export async function readEntry(
   const permissions = { mode: stats.mode & 0o7777, uid: stats.uid, gid: stats.gid };
   if (stats.isDirectory()) {
     const isRepository = path.basename(filePath) === '.git';
-    return isRepository ? readRepository(filePath) : { kind: 'folder', ...permissions };
+    return isRepository
+      ? readRepository(filePath)
+      : { kind: 'folder', ...permissions, xattrs: xattrsOfFolder(filePath) };
   }
   if (!stats.isFile()) return unsaved(stats, 'it is not a regular file');
   if (stats.size > maxBytes) return unsaved(stats, `it is over ${maxBytes / mebibyte} MiB`);
@@ -44,6 +46,16 @@ export async function readEntry(
     return entry;
   } finally {
     closeSync(descriptor);
+  }
+}
+
+function xattrsOfFolder(folder: string): Xattrs | undefined {
+  try {
+    using cleanUp = new DisposableStack();
+    return readXattrs(cleanUp.adopt(openNoFollow(folder), closeSync));
+  } catch {
+    // One that cannot be opened cannot be moved or removed either.
+    return undefined;
   }
 }
 

@@ -36,7 +36,7 @@ export async function writeNewFile(
 function setPermissions(descriptor: number, { mode, uid, gid, xattrs }: Permissions): void {
   const hasGroup = uid === undefined || gid === undefined || setOwner(descriptor, uid, gid);
   if (mode === undefined) return;
-  const hasAcl = uid === undefined || writeXattrs(descriptor, xattrs);
+  const hasAcl = (uid === undefined && !xattrs) || writeXattrs(descriptor, xattrs);
   // Last, because a new owner clears the set-id bits. Without its group or its ACL, the group's
   // bits would let others in, so they are cut to what everyone has.
   fchmodSync(descriptor, hasGroup && hasAcl ? mode : mode & (0o7707 | ((mode & 0o7) << 3)));

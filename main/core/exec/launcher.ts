@@ -51,7 +51,8 @@ export class Launcher {
   }
 
   /** The caller's environment, completed from the login shell, with nothing of Electron's. */
-  environmentFor(caller: Caller): Promise<Environment> {
+  environmentFor(caller: Caller, isFresh = false): Promise<Environment> {
+    if (isFresh) this.#environments.forget(caller);
     return this.#environments.of(caller);
   }
 

@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from 'node:util';
 import type { ControlInput, ControlOutput } from '../../contract/control/control.ts';
 import type {
   ChangeList,
@@ -17,6 +16,7 @@ import type { RowStore } from '../files/batches/row-store.ts';
 import type { CommandRecorder } from '../recording/command-recorder.ts';
 import { fileDiff, type LoadBytes } from '../text/file-diff.ts';
 import { gitPatch } from '../text/git-patch.ts';
+import { plainOutput } from '../text/plain-output.ts';
 import { isFolderChange, listedChanges, netChanges } from '../timeline/change-store.ts';
 import type { StoredEntry } from '../timeline/entry.ts';
 import { describeEntry, describeRows, kindOfChange, notesOn } from './describe-entry.ts';
@@ -75,7 +75,7 @@ export class History {
       ...describeEntry(database, entry),
       rows: describeRows(rows, entry),
       rowsTotal: rows.count(entry.id, {}),
-      output: tail === undefined ? null : stripVTControlCharacters(tail),
+      output: tail === undefined ? null : plainOutput(tail),
       notes: notesOn(entry),
     };
   }

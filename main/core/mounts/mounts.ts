@@ -121,6 +121,9 @@ export class Mounts {
     if (!('launch' in status)) throw new Failure('unavailable', status.problem ?? 'It is off.');
     this.#slots.delete(name);
     this.#stop(status);
+    this.#environment = await this.#deps.launcher
+      .environmentFor(this.caller, true)
+      .catch(toFailure);
     await this.reconcile();
   }
 

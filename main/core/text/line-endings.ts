@@ -1,5 +1,15 @@
 import { TimeSlice } from '../../platform/async.ts';
+import { countNewlines } from '../../platform/strings.ts';
 import { mebibyte } from '../../platform/units.ts';
+
+export type LineEnding = 'lf' | 'crlf';
+
+/** New content gets the endings that most lines of the file have, unless it spells out a CR. */
+export function withLineEndings(content: string, existing: string, chosen?: LineEnding): string {
+  if (chosen) return content.replaceAll(/\r?\n/g, chosen === 'lf' ? '\n' : '\r\n');
+  const isCrlf = 2 * (existing.split('\r\n').length - 1) > countNewlines(existing);
+  return isCrlf && !content.includes('\r\n') ? content.replaceAll('\n', '\r\n') : content;
+}
 
 /**
  * Lets text given with LF be found in, and put into, a file with CRLF or mixed endings.
@@ -13,11 +23,12 @@ export class LineEndings {
   #lineEnd = -1;
   #ending = '\n';
 
-  constructor(text: string, pattern: string) {
+  /** A regex can match a line break without having one in it. */
+  constructor(text: string, pattern: string, isRegex = false) {
     this.#text = text;
     // A pattern that spells out a carriage return means its line endings exactly.
-    this.#isNeeded = !pattern.includes('\r') && text.includes('\r\n');
-    const isSearchedWithLf = this.#isNeeded && pattern.includes('\n');
+    this.#isNeeded = !(isRegex ? /\r|\\r(?!\?)/ : /\r/).test(pattern) && text.includes('\r\n');
+    const isSearchedWithLf = this.#isNeeded && (isRegex || pattern.includes('\n'));
     this.#nextPair = isSearchedWithLf ? text.indexOf('\r\n') : -1;
   }
 

@@ -6,6 +6,7 @@ import { maxChangeBytes } from '../disk/entry.ts';
 import { describeMiss } from './describe-miss.ts';
 import type { EditableText } from './editable-text.ts';
 import { LineEndings } from './line-endings.ts';
+import type { RegexReplacer } from './regex-replacer.ts';
 
 const matchesPerSlice = 4096;
 const longestCharacter = 4;
@@ -18,44 +19,59 @@ type WordGuard = (start: number, end: number) => boolean;
 export interface Replacement {
   pattern: string;
   replacement: string;
-  /** How often the pattern must occur. */
-  count: number | 'all';
+  /** How often the pattern must occur. `all` is at least once. */
+  count: number | 'all' | 'any';
   wholeWord: boolean;
+  /** Set if the pattern is a regex. The text must then be decoded. */
+  regex?: RegexReplacer | undefined;
 }
 
-/** Replaces literal text and leaves every other character as it is. */
+/** Replaces each match and leaves every other character as it is. */
 export async function replaceText(
   editable: EditableText,
   request: Replacement,
 ): Promise<{ edited: string; replacements: number }> {
-  const { text, fromUnicode, toUnicode } = editable;
-  const { count } = request;
+  const { text, fromUnicode, toUnicode, assertBoundary } = editable;
+  const { count, regex } = request;
   const [pattern, replacement] = [fromUnicode(request.pattern), fromUnicode(request.replacement)];
   // Opening so much has used up this turn.
   if (text.length > mebibyte) await nextTurn();
   const timeSlice = new TimeSlice();
-  const endings = new LineEndings(text, pattern);
+  const endings = new LineEndings(text, pattern, regex !== undefined);
   const searchable = await endings.searchable();
-  const matches = await findMatches(
-    searchable,
-    pattern,
-    request.wholeWord ? wordGuard(searchable, request.pattern, toUnicode) : undefined,
-  );
-  if (count === 'all' ? matches.length === 0 : matches.length !== count) {
+  const spans = await regex?.spansIn(searchable);
+  const matches =
+    spans?.map(({ start }) => start) ??
+    (await findMatches(
+      searchable,
+      pattern,
+      request.wholeWord ? wordGuard(searchable, request.pattern, toUnicode) : undefined,
+    ));
+  if (assertBoundary) for (const match of matches) assertBoundary(searchable, match);
+  if (count === 'all' ? matches.length === 0 : count !== 'any' && matches.length !== count) {
     const code = matches.length === 0 ? 'no_match' : 'count_mismatch';
-    throw new Failure(code, describeMiss({ text: searchable, toUnicode }, pattern, matches, count));
+    const miss = describeMiss(
+      { text: searchable, toUnicode },
+      regex ? undefined : pattern,
+      matches,
+      count,
+    );
+    throw new Failure(code, miss);
   }
-  const size = searchable.length + matches.length * (replacement.length - pattern.length);
-  assertSizeWithin(maxChangeBytes, size, 'The edited file');
+  const growth =
+    spans?.reduce((sum, span) => sum + span.replacement.length - (span.end - span.start), 0) ??
+    matches.length * (replacement.length - pattern.length);
+  assertSizeWithin(maxChangeBytes, searchable.length + growth, 'The edited file');
 
   const blocks: string[] = [];
   let copied = 0;
   for (let first = 0; first < matches.length; first += matchesPerSlice) {
-    const parts = matches.slice(first, first + matchesPerSlice).map((match) => {
+    const parts = matches.slice(first, first + matchesPerSlice).map((match, index) => {
+      const span = spans?.[first + index];
       const start = endings.positionInText(match);
       const kept = text.slice(copied, start);
-      copied = endings.positionInText(match + pattern.length);
-      return kept + endings.adapt(replacement, start, copied);
+      copied = endings.positionInText(span?.end ?? match + pattern.length);
+      return kept + endings.adapt(span?.replacement ?? replacement, start, copied);
     });
     blocks.push(parts.join(''));
     await timeSlice.yieldIfDue();

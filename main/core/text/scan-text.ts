@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { Failure } from '../../platform/errors.ts';
 import { digestChunks } from '../disk/digest.ts';
 import type { Chunks } from '../disk/read-file.ts';
 import { codecFor, type Codec } from './codec.ts';
@@ -33,4 +34,11 @@ export async function scanText(
   });
   onText(decoder?.end() ?? '');
   return { sha256, isBinary, isExact };
+}
+
+export function binaryFailure(name: string): Failure {
+  return new Failure(
+    'binary',
+    `${name} is binary. If it is UTF-16 with no byte order mark, pass its encoding.`,
+  );
 }

@@ -27,6 +27,12 @@ export class TextWindow {
     return this.#newlines + (this.#endsInNewline ? 0 : 1);
   }
 
+  /** Whether further text would change nothing but the count of lines. */
+  get isFull(): boolean {
+    const { maxChars, startLine, maxLines } = this.#request;
+    return this.#taken.length > maxChars || this.#newlines >= startLine + maxLines;
+  }
+
   add(text: string): void {
     if (text === '') return;
     const linesBefore = this.#request.startLine - 1 - this.#newlines;
@@ -75,6 +81,7 @@ export function positionAfter(
 }
 
 function afterNewlines(text: string, count: number): number {
+  if (count >= text.length) return text.length;
   let position = 0;
   for (let passed = 0; passed < count; passed += 1) {
     position = text.indexOf('\n', position) + 1;

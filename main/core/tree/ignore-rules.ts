@@ -66,7 +66,7 @@ export class IgnoreRules {
 
 const folderSets = new WeakMap<GitIndex, Set<string>>();
 
-function trackedFolders(index: GitIndex): Set<string> {
+export function trackedFolders(index: GitIndex): Set<string> {
   let folders = folderSets.get(index);
   if (folders) return folders;
   folderSets.set(index, (folders = new Set()));

@@ -12,6 +12,7 @@ import { Pause } from '../../core/access/pause.ts';
 import { Refusals } from '../../core/access/refusals.ts';
 import { Requests } from '../../core/access/requests.ts';
 import { Secrets } from '../../core/access/secrets.ts';
+import { ConsistentReads } from '../../core/disk/consistent-reads.ts';
 import { CommandRunner } from '../../core/exec/commands/command-runner.ts';
 import { GuardedRoots } from '../../core/exec/held/guarded-roots.ts';
 import { HeldFiles } from '../../core/exec/held/held-files.ts';
@@ -119,7 +120,8 @@ export async function openServices(store: Store): Promise<Services> {
   const rows = new RowStore(database);
   const recording = { ...store, timeline, roots, recorder, rows };
   const commands = new CommandRecorder(recording);
-  const batches = new BatchRunner(recording);
+  const consistentReads = new ConsistentReads();
+  const batches = new BatchRunner({ ...recording, consistentReads });
   await batches.recover();
 
   const heldFiles = new HeldFiles({ ...store, access, batches });
@@ -168,6 +170,7 @@ export async function openServices(store: Store): Promise<Services> {
   return {
     ...recording,
     scratchFolder,
+    consistentReads,
     capture: desktop?.capture,
     locks,
     approvals,

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { assertSizeWithin, Failure } from '../../platform/errors.ts';
 import { mebibyte } from '../../platform/units.ts';
-import { flagField, keyField, pathField } from '../fields.ts';
+import { flagField, keyField, maxBytesField, pathField } from '../fields.ts';
 import { jsonBytes } from '../fit-result.ts';
-import { defineTool, type Tool } from '../tool.ts';
+import { defineTool, undoable, type Tool } from '../tool.ts';
 import { stepId } from './plan-steps.ts';
 import { receiptFor } from './receipt.ts';
 import { runSteps, type OpsServices } from './run-steps.ts';
@@ -11,34 +11,36 @@ import { changedPaths, stepSchema, type StepSource } from './step-schema.ts';
 
 const maxStepBytes = 8 * mebibyte;
 
-const description = `Run up to 512 file steps in one call. Changes apply all or nothing, need a unique idempotency_key (resending is safe) and can be undone. Paths are relative to root. Shows 5 rows; set max_bytes (e.g. 30000) for more, or page with ops_result.
+const description = `Run many file steps in one call. Changes apply all or nothing, can be undone, and need a new idempotency_key (resending one is safe). Later steps see earlier ones. Page further rows with ops_result.
 Ops (? = optional):
-read_text path start_line? limit? max_chars?
-glob pattern
-grep pattern glob? regex? limit?
-grep_many patterns glob? limit? (5 per term)
+read_text path start_line? limit?
+glob pattern path?
+grep pattern(literal unless regex) path? glob? regex? context_lines?
+grep_many patterns path? glob?
 write_text path content
-replace_text path pattern(literal) replacement count?(1) replace_all? whole_word?
-copy|move path to
-mkdir|delete|exists|sha256|count_lines path
+replace_text path|glob pattern replacement regex?($1) whole_word? replace_all?(else it must occur once; glob replaces all)
+copy|move path to (file or folder)
+delete path recursive?
+mkdir|exists|sha256|count_lines path
 assert_contains path text
 assert_equal path other
 undo ref(a batch's or command's details_ref)
-To overwrite or delete a file give expected_sha256: its hash, or "$<id>.sha256" of an earlier step.`;
+To overwrite or delete a file, read it first or give expected_sha256 (a hash, or "$<id>.sha256" of an earlier step). recursive needs neither.`;
 
 const input = z.strictObject({
   steps: z.array(stepSchema).min(1).max(512),
   idempotency_key: keyField.optional(),
   root: pathField.optional(),
   dry_run: flagField,
-  max_bytes: z.int().min(1024).max(262_144).optional(),
+  max_bytes: maxBytesField,
 });
 
 export function batchTool(services: OpsServices): Tool {
   return defineTool({
     name: 'ops_batch',
+    title: 'Edit and search files',
     description,
-    annotations: { idempotentHint: true, openWorldHint: false },
+    annotations: { ...undoable, idempotentHint: true },
     input,
     access(args, { caller, signal }) {
       const changing = args.steps.map(changedPaths).filter((paths) => paths !== undefined);
@@ -58,7 +60,8 @@ function purposeOf(steps: StepSource[]): string {
   const [first, ...rest] = new Set(steps.flatMap((step) => changedPaths(step) ?? []));
   if (first) return `change ${first}${rest.length > 0 ? ` and ${rest.length} more` : ''}`;
   const [step] = steps;
-  if (step && 'path' in step) return `read ${step.path}${steps.length > 1 ? ' and more' : ''}`;
+  if (step && 'path' in step && step.path)
+    return `read ${step.path}${steps.length > 1 ? ' and more' : ''}`;
   return step?.op === 'undo' ? 'undo an earlier change' : 'search its files';
 }
 
@@ -77,6 +80,13 @@ function checkBatch(
     if (ids.has(id))
       throw new Failure('invalid_arguments', `steps[${index}].id: "${id}" is used twice.`);
     ids.add(id);
+    if (step.op === 'replace_text' && step.path === undefined && step.glob === undefined)
+      throw new Failure('invalid_arguments', `steps[${index}]: give path or glob.`);
+    if (step.op === 'replace_text' && step.glob !== undefined && step.expected_sha256)
+      throw new Failure(
+        'invalid_arguments',
+        `steps[${index}]: expected_sha256 is for one file, not a glob.`,
+      );
     if (step.op === 'replace_text' && step.replace_all && (step.count ?? 1) > 1) {
       throw new Failure(
         'invalid_arguments',

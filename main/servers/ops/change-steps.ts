@@ -1,8 +1,11 @@
-import { absent, maxChangeBytes, maxCopyBytes } from '../../core/disk/entry.ts';
+import path from 'node:path';
+import { absent, maxCopyBytes, permissionsOf } from '../../core/disk/entry.ts';
 import type { RowData, StepContext } from '../../core/files/batches/batch.ts';
-import { notFound } from '../../core/files/batches/draft.ts';
-import { assertHash, replaceInFile, writeText } from '../../core/files/batches/edit-file.ts';
+import { notFound, type Draft } from '../../core/files/batches/draft.ts';
+import { assertKnown, writeText } from '../../core/files/batches/edit-file.ts';
+import { copied, deleteTree, moved, transferTree } from '../../core/files/batches/edit-tree.ts';
 import { assertSizeWithin, Failure } from '../../platform/errors.ts';
+import { isInside } from '../../platform/paths.ts';
 import type { StepOf } from './step-schema.ts';
 
 export async function makeFolder(step: StepOf<'mkdir'>, { draft }: StepContext): Promise<RowData> {
@@ -20,81 +23,78 @@ export async function writeFile(
   await checkHash(filePath, step.expected_sha256, context);
   return {
     path: draft.guard.display(filePath),
-    ...(await writeText(draft, filePath, step.content, step.encoding)),
+    ...(await writeText(draft, filePath, step.content, step)),
   };
 }
 
-export async function replaceText(
-  step: StepOf<'replace_text'>,
+export async function transfer(
+  step: StepOf<'copy' | 'move'>,
   context: StepContext,
 ): Promise<RowData> {
   const { draft } = context;
-  const { pattern, replacement, expected_sha256: expected } = step;
-  const filePath = draft.guard.resolve(step.path);
-  if (expected !== undefined) await checkHash(filePath, expected, context);
-  const count = step.replace_all ? 'all' : (step.count ?? 1);
-  const edit = { pattern, replacement, count, wholeWord: step.whole_word } as const;
-  return {
-    path: draft.guard.display(filePath),
-    ...(await replaceInFile(draft, filePath, edit, step.encoding)),
-  };
-}
+  const { guard } = draft;
+  const from = step.op === 'move' ? guard.resolveEntry(step.path) : guard.resolve(step.path);
+  if (draft.kindOf(from) === 'absent') throw notFound(guard, from);
+  const to = destinationOf(from, step.to, draft);
+  const row = { path: guard.display(from), value: guard.display(to) };
+  if (isInside(from, to))
+    throw new Failure(
+      'invalid_arguments',
+      from === to ? `path and to are both ${row.path}.` : `${row.value} is inside ${row.path}.`,
+    );
 
-export async function copyFile(step: StepOf<'copy'>, context: StepContext): Promise<RowData> {
-  const { draft } = context;
-  const { from, to, row } = resolveTransfer(step, context);
-  const { bytes, sha256, mode } = await draft.fileToRead(from);
-  assertSizeWithin(maxCopyBytes, draft.copiedBytes + bytes.length, 'What this batch copies');
+  if (await isTree(draft, from, step.op === 'move' ? 'change' : 'read')) {
+    if (step.op === 'move') assertNotRoot(draft, from);
+    const kind = draft.kindOf(to);
+    if (kind === 'file' || (kind === 'folder' && draft.list(to).length > 0))
+      throw new Failure(
+        'exists',
+        `${row.value} exists. To put ${row.path} into a folder, end "to" with a slash.`,
+      );
+    return { ...row, files: await transferTree(draft, from, to, step.op) };
+  }
+
+  const file = await (step.op === 'move' ? draft.fileToChange(from) : draft.fileToRead(from));
   await checkHash(to, step.expected_sha256, context);
-  // As with `cp`: a file that is overwritten keeps its mode, and a new one gets the source's.
   const replaced = await draft.entry(to);
-  const permissions = replaced.kind === 'file' ? replaced : { mode: mode && mode & 0o777 };
-  await draft.put(to, { ...permissions, kind: 'file', bytes, sha256, size: bytes.length });
-  draft.copiedBytes += bytes.length;
-  return { ...row, sha256, bytes: bytes.length };
-}
-
-export async function moveFile(step: StepOf<'move'>, context: StepContext): Promise<RowData> {
-  const { draft } = context;
-  const { from, to, row } = resolveTransfer(step, context);
-  const file = await draft.fileToChange(from);
-  assertSizeWithin(maxChangeBytes, file.bytes.length, row.path);
-  await checkHash(to, step.expected_sha256, context);
-  await draft.put(to, file);
-  await draft.put(from, absent);
-  return row;
+  if (replaced.kind === 'folder') throw new Failure('not_a_file', `${row.value} is a folder.`);
+  if (step.op === 'move') {
+    await draft.put(to, moved(draft, from, to, file));
+    await draft.put(from, absent);
+    return row;
+  }
+  assertSizeWithin(maxCopyBytes, draft.copiedBytes + file.size, 'What this batch copies');
+  // As with `cp`, a file that is overwritten keeps its mode.
+  await draft.put(to, {
+    ...copied(file),
+    ...(replaced.kind === 'file' && permissionsOf(replaced)),
+  });
+  draft.seen.noteWritten(to, file.sha256);
+  draft.copiedBytes += file.size;
+  return { ...row, sha256: file.sha256, bytes: file.size };
 }
 
 export async function deletePath(step: StepOf<'delete'>, context: StepContext): Promise<RowData> {
   const { draft } = context;
-  const filePath = draft.guard.resolve(step.path);
-  const path = draft.guard.display(filePath);
-  const entry = await draft.entryToChange(filePath);
-  if (entry.kind === 'absent') throw notFound(draft.guard, filePath);
-  if (entry.kind === 'file') await checkHash(filePath, step.expected_sha256, context);
-  else if (filePath === draft.guard.root)
-    throw new Failure('invalid_path', 'The root cannot be deleted.');
-  else if (draft.list(filePath).length > 0)
-    throw new Failure('not_empty', `${path} is not empty. Delete its files first.`);
-  await draft.put(filePath, absent);
-  return { path };
+  const filePath = draft.guard.resolveEntry(step.path);
+  const row = { path: draft.guard.display(filePath) };
+  const kind = draft.kindOf(filePath);
+  if (kind === 'absent') throw notFound(draft.guard, filePath);
+  assertNotRoot(draft, filePath);
+  if (kind === 'folder' && !step.recursive && draft.list(filePath).length > 0)
+    throw new Failure(
+      'not_empty',
+      `${row.path} is not empty. Set recursive: true to delete all in it.`,
+    );
+  const needsHash = !step.recursive || step.expected_sha256 !== undefined;
+  if (needsHash && !(await isTree(draft, filePath, 'change')))
+    await checkHash(filePath, step.expected_sha256, context);
+  const files = await deleteTree(draft, filePath);
+  draft.seen.noteWritten(filePath, undefined);
+  return step.recursive ? { ...row, files } : row;
 }
 
-function resolveTransfer(
-  step: StepOf<'copy' | 'move'>,
-  { draft }: StepContext,
-): { from: string; to: string; row: { path: string; value: string } } {
-  const { guard } = draft;
-  const [from, to] = [guard.resolve(step.path), guard.resolve(step.to)];
-  const row = { path: guard.display(from), value: guard.display(to) };
-  if (from === to) throw new Failure('invalid_arguments', `path and to are both ${row.path}.`);
-  if (draft.kindOf(to) === 'folder') {
-    throw new Failure('not_a_file', `${row.value} is a folder. Give the new file's whole path.`);
-  }
-  return { from, to, row };
-}
-
-async function checkHash(
+export async function checkHash(
   filePath: string,
   given: string | undefined,
   { draft, earlier }: StepContext,
@@ -107,5 +107,24 @@ async function checkHash(
       `${given} is unknown: no earlier step "${stepId}" gave a sha256.`,
     );
   }
-  assertHash(draft.guard.display(filePath), await draft.entryToChange(filePath), expected);
+  await assertKnown(draft, filePath, expected);
+}
+
+/** A file goes into a folder that `to` names. A folder does only if `to` also ends in a slash. */
+function destinationOf(from: string, given: string, draft: Draft): string {
+  const to = draft.guard.resolve(given);
+  const [hasSlash, exists] = [/[\\/]$/.test(given), draft.kindOf(to) === 'folder'];
+  const goesInside = draft.kindOf(from) === 'folder' ? hasSlash && exists : hasSlash || exists;
+  return goesInside ? path.join(to, path.basename(from)) : to;
+}
+
+async function isTree(draft: Draft, filePath: string, intent: 'read' | 'change'): Promise<boolean> {
+  if (draft.kindOf(filePath) === 'folder') return true;
+  draft.guard.check(filePath, intent);
+  return (await draft.entry(filePath)).kind === 'symlink';
+}
+
+function assertNotRoot({ guard }: Draft, filePath: string): void {
+  if (isInside(filePath, guard.root) || !guard.allows(path.dirname(filePath), 'look'))
+    throw new Failure('invalid_path', 'A root cannot be moved or deleted.');
 }

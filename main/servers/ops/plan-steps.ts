@@ -1,15 +1,9 @@
 import type { HeldFiles } from '../../core/exec/held/held-files.ts';
 import type { RowData, Step, StepContext } from '../../core/files/batches/batch.ts';
+import type { OtherRoots, SearchServices } from '../../core/files/search/search-area.ts';
 import { undoStep } from '../../core/history/undo-step.ts';
 import type { Timeline } from '../../core/timeline/timeline.ts';
-import {
-  copyFile,
-  deletePath,
-  makeFolder,
-  moveFile,
-  replaceText,
-  writeFile,
-} from './change-steps.ts';
+import { deletePath, makeFolder, transfer, writeFile } from './change-steps.ts';
 import {
   assertContains,
   assertEqual,
@@ -18,10 +12,16 @@ import {
   hashFile,
   readText,
 } from './read-steps.ts';
-import { search, type SearchRoots } from './search-steps.ts';
-import { changedPaths, type StepSource } from './step-schema.ts';
+import { replaceText } from './replace-step.ts';
+import { search } from './search-steps.ts';
+import { changedPaths, isSearch, type StepSource } from './step-schema.ts';
 
 type PathStep = Extract<StepSource, { path: string }>;
+
+export interface PlanServices extends SearchServices {
+  timeline: Timeline;
+  heldFiles: HeldFiles;
+}
 
 export function stepId(source: StepSource, index: number): string {
   return source.id ?? `s${index + 1}`;
@@ -30,9 +30,10 @@ export function stepId(source: StepSource, index: number): string {
 /** Turns the steps that a client sent into ones that the batch runner can run. */
 export function planSteps(
   sources: StepSource[],
-  { timeline, heldFiles }: { timeline: Timeline; heldFiles: HeldFiles },
-  searchRoots: SearchRoots,
+  services: PlanServices,
+  others: OtherRoots,
 ): Step[] {
+  const { timeline, heldFiles } = services;
   return sources.map((source, index): Step => {
     const id = stepId(source, index);
     if (source.op === 'undo')
@@ -41,24 +42,24 @@ export function planSteps(
         scope: 'entry',
         wasInForce: (...args) => heldFiles.wasInForce(...args),
       });
-    const operation = source.op;
-    if (!('path' in source)) {
+    const step = {
+      id,
+      operation: source.op,
+      path: source.path,
+      isChanging: changedPaths(source) !== undefined,
+    };
+    if (isSearch(source))
+      return { ...step, claims: [], run: (context) => search(source, context, services, others) };
+    if (source.op === 'replace_text')
       return {
-        id,
-        operation,
-        isChanging: false,
-        claims: searchRoots.roots,
-        run: (context) => search(source, context, searchRoots),
+        ...step,
+        claims: [source.path ?? '.'],
+        run: (context) => replaceText(source, context, services),
       };
-    }
-    const { path } = source;
     const second = 'to' in source ? source.to : 'other' in source && source.other;
     return {
-      id,
-      operation,
-      path,
-      isChanging: changedPaths(source) !== undefined,
-      claims: second ? [path, second] : [path],
+      ...step,
+      claims: second ? [source.path, second] : [source.path],
       run: async (context) => ({ rows: [await runPathStep(source, context)] }),
     };
   });
@@ -82,12 +83,9 @@ function runPathStep(step: PathStep, context: StepContext): Promise<RowData> | R
       return makeFolder(step, context);
     case 'write_text':
       return writeFile(step, context);
-    case 'replace_text':
-      return replaceText(step, context);
     case 'copy':
-      return copyFile(step, context);
     case 'move':
-      return moveFile(step, context);
+      return transfer(step, context);
     case 'delete':
       return deletePath(step, context);
   }

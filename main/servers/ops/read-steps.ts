@@ -1,7 +1,7 @@
 import { digestChunks } from '../../core/disk/digest.ts';
 import type { RowData, StepContext } from '../../core/files/batches/batch.ts';
 import { notFound } from '../../core/files/batches/draft.ts';
-import { scanText } from '../../core/text/scan-text.ts';
+import { binaryFailure, scanText } from '../../core/text/scan-text.ts';
 import { positionAfter, TextWindow } from '../../core/text/text-window.ts';
 import { Failure } from '../../platform/errors.ts';
 import { countNewlines } from '../../platform/strings.ts';
@@ -12,20 +12,15 @@ export async function readText(
   { draft, signal }: StepContext,
 ): Promise<RowData> {
   const { start_line: startLine, start_char: startChar, encoding } = step;
-  const { path, chunks } = draft.open(step.path);
+  const { filePath, path, chunks } = draft.open(step.path);
   const window = new TextWindow({
     startLine,
     startChar,
-    maxLines: step.limit,
-    maxChars: step.max_chars,
+    maxLines: step.limit ?? Infinity,
+    maxChars: step.max_chars ?? Infinity,
   });
   const scanned = await scanText(chunks, { encoding, signal }, (text) => window.add(text));
-  if (scanned.isBinary) {
-    throw new Failure(
-      'binary',
-      `${path} is binary. If it is UTF-16 with no byte order mark, pass its encoding.`,
-    );
-  }
+  if (scanned.isBinary) throw binaryFailure(path);
   const { lines } = window;
   if (startLine > lines + 1) {
     throw new Failure(
@@ -33,6 +28,7 @@ export async function readText(
       `start_line is ${startLine}, but ${path} has ${lines} lines.`,
     );
   }
+  draft.seen.noteRead(filePath, scanned.sha256);
   const { text, hasMore } = window.finish();
   return {
     path,

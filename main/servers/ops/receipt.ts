@@ -4,13 +4,13 @@ import {
   type Row,
   type RowData,
 } from '../../core/files/batches/batch.ts';
-import { jsonBytes } from '../fit-result.ts';
+import { defaultResultBytes, jsonBytes, shareRoom } from '../fit-result.ts';
 import { changedSinceField, failureResult, jsonResult, type ToolResult } from '../tool.ts';
 import { fitRows } from './fit-rows.ts';
-import type { StepSource } from './step-schema.ts';
+import { changedPaths, type StepSource } from './step-schema.ts';
 
 const previewRows = 5;
-const previewBytes = 16_000;
+const searchRows = 100;
 /** Room for the preview's own field names and offset. */
 const previewOverheadBytes = 50;
 
@@ -31,7 +31,7 @@ export function receiptFor(outcome: BatchOutcome, options: ReceiptOptions): Tool
   const head = summarise(outcome, options.dry_run);
   const used =
     jsonBytes(head) + previewOverheadBytes + (failure ? jsonBytes(failure.message) + 50 : 0);
-  const receipt = { ...head, ...preview(outcome, options.max_bytes, used) };
+  const receipt = { ...head, ...preview(outcome, options, used, failure?.message) };
   return failure ? failureResult(failure, receipt) : jsonResult(receipt);
 }
 
@@ -54,29 +54,68 @@ function summarise({ batch, replay, changedSince = [] }: BatchOutcome, isDryRun:
   };
 }
 
-function gaps({ truncated, skipped }: BatchOutcome['batch']['facts']): object {
-  return { ...(truncated.length > 0 && { truncated }), ...(skipped.length > 0 && { skipped }) };
+function gaps({ truncated, skipped, notes }: BatchOutcome['batch']['facts']): object {
+  return {
+    ...(truncated.length > 0 && { truncated }),
+    ...(skipped.length > 0 && { skipped }),
+    note: notes?.join(' '),
+  };
 }
 
+/** Each step gets a share of the room. Failed ones come first. */
 function preview(
   { rows, replay }: BatchOutcome,
-  maxBytes: number | undefined,
+  options: ReceiptOptions,
   usedBytes: number,
+  stated: string | undefined,
 ): object {
   if (replay === 'released') return {};
   const isFailed = ({ state }: Row): boolean => state === 'failed' || state === 'unknown';
-  const ordered = rows.some(isFailed)
-    ? [...rows.filter(isFailed), ...rows.filter((row) => !isFailed(row))]
-    : rows;
-  const candidates = ordered.values().take(maxBytes ? Infinity : previewRows);
-  const shown = fitRows(candidates.map(brief), maxBytes ? maxBytes - usedBytes : previewBytes);
-  const seen = new Set(ordered.slice(0, shown.length));
+  const ordered = [...rows.filter(isFailed), ...rows.filter((row) => !isFailed(row))];
+  const steps = Array.from(
+    Map.groupBy(
+      options.max_bytes ? ordered : usualRows(ordered, options),
+      (row) => row.step_id,
+    ).values(),
+    (own) => {
+      const shown = own.map((row) => brief(row, stated));
+      return { own, shown, size: jsonBytes(shown) };
+    },
+  );
+  const shares = shareRoom(
+    steps.map(({ size }) => size),
+    (options.max_bytes ?? defaultResultBytes) - usedBytes,
+  );
+  const seen = new Set<Row>();
+  const fitted = steps.flatMap(({ own, shown, size }, index) => {
+    const share = shares[index] ?? 0;
+    const taken = share === size ? shown : share > 0 ? fitRows(shown, share - 1) : [];
+    for (const row of own.slice(0, taken.length)) seen.add(row);
+    return taken;
+  });
   const firstUnseen = rows.findIndex((row) => !seen.has(row));
-  return { preview: shown, preview_next_offset: firstUnseen === -1 ? null : firstUnseen };
+  return { preview: fitted, preview_next_offset: firstUnseen === -1 ? null : firstUnseen };
 }
 
-function brief(row: Row): RowData {
-  if (row.state !== 'completed') return row;
+/** Without `max_bytes`: all that was read, a page of each search, and a few of the rows that only confirm. */
+function usualRows(rows: Row[], { steps, dry_run: isDryRun }: ReceiptOptions): Row[] {
+  const changing = new Set(steps.filter(changedPaths).map(({ op }): string => op));
+  const counts = new Map<string, number>();
+  return rows.filter(({ step_id: id, operation, state, files }) => {
+    const onlyConfirms =
+      state === 'completed'
+        ? changing.has(operation) && !isDryRun && !files
+        : state !== 'failed' && state !== 'unknown';
+    const key = onlyConfirms ? '' : id;
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+    return (counts.get(key) ?? 0) <= (onlyConfirms ? previewRows : searchRows);
+  });
+}
+
+/** `stated` is the receipt's own error, which no row repeats. */
+function brief(row: Row, stated: string | undefined): RowData {
+  if (row.state !== 'completed')
+    return stated?.includes(String(row['error'])) ? { ...row, error: undefined } : row;
   const { operation: _operation, state: _state, ...rest } = row;
   return rest;
 }
@@ -85,7 +124,7 @@ function brief(row: Row): RowData {
 function compactReceipt({ batch, rows, replay }: BatchOutcome, terms: string[]): object {
   const locations = new Map<string, unknown[]>(terms.map((term) => [term, []]));
   let shown = 0;
-  let room = previewBytes;
+  let room = defaultResultBytes;
   for (const { query = '', path, line, root } of rows) {
     const location = root === undefined ? [path, line] : [path, line, root];
     const ofTerm = locations.get(query);

@@ -16,7 +16,7 @@ import type { OpsServices } from './run-steps.ts';
 const pageOverheadBytes = 200;
 
 const rowFields =
-  `step_id operation state root path query line char value lines next_line next_char lossy other sha256 count bytes replacements diff error code`.split(
+  `step_id operation state root path query line char value lines next_line next_char lossy other sha256 count bytes replacements files paths before after diff error code`.split(
     ' ',
   );
 const values = z.array(z.string()).max(512).optional();
@@ -45,6 +45,7 @@ type PageRequest = z.output<typeof input>;
 export function resultTool({ access, batches, rows }: OpsServices): Tool {
   return defineTool({
     name: 'ops_result',
+    title: 'Page results',
     description: "Page, filter or release a batch's rows.",
     annotations: { readOnlyHint: true },
     input,

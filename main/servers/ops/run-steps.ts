@@ -1,22 +1,22 @@
 import type { Access } from '../../core/access/access.ts';
 import type { PathGuard } from '../../core/access/path-guard.ts';
-import type { HeldFiles } from '../../core/exec/held/held-files.ts';
 import type { BatchRunner } from '../../core/files/batches/batch-runner.ts';
 import type { BatchOutcome } from '../../core/files/batches/batch.ts';
 import type { RowStore } from '../../core/files/batches/row-store.ts';
-import type { Timeline } from '../../core/timeline/timeline.ts';
 import { isFolder } from '../../platform/paths.ts';
+import { defaultResultBytes } from '../fit-result.ts';
 import type { Call } from '../tool.ts';
-import { planSteps } from './plan-steps.ts';
-import type { StepSource } from './step-schema.ts';
+import { planSteps, type PlanServices } from './plan-steps.ts';
+import { isSearch, type StepSource } from './step-schema.ts';
 
-export interface OpsServices {
+/** Shared among a batch's reads, so that their rows stay within what a batch may store. */
+const maxReadChars = 2_000_000;
+const minReadChars = 12_000;
+
+export interface OpsServices extends PlanServices {
   access: Access;
   batches: BatchRunner;
   rows: RowStore;
-  timeline: Timeline;
-  heldFiles: HeldFiles;
-  scratchFolder: string;
 }
 
 interface StepsRequest {
@@ -24,40 +24,57 @@ interface StepsRequest {
   root?: string | undefined;
   idempotency_key?: string | undefined;
   dry_run?: boolean;
+  max_bytes?: number | undefined;
 }
 
 export function runSteps(
   services: OpsServices,
-  { steps, root, idempotency_key: key, dry_run: isDryRun }: StepsRequest,
+  request: StepsRequest,
   guard: PathGuard,
   { caller, signal }: Call,
 ): Promise<BatchOutcome> {
-  const { access, batches, scratchFolder } = services;
+  const {
+    steps,
+    root,
+    idempotency_key: key,
+    dry_run: isDryRun,
+    max_bytes: maxBytes = defaultResultBytes,
+  } = request;
   // With several named folders and no root, a search covers them all.
-  const isSearch = (step: StepSource): boolean => !('path' in step) && step.op !== 'undo';
   const others =
     root === undefined && steps.some(isSearch)
       ? caller.namedFolders.filter((each) => each !== guard.root)
       : [];
-  const usable = others.filter(
-    (folder) => access.hasLevel(caller, folder, 'read') && isFolder(folder),
+  const roots = others.filter(
+    (folder) => services.access.hasLevel(caller, folder, 'read') && isFolder(folder),
   );
   const skipped = others
-    .filter((folder) => !usable.includes(folder))
+    .filter((folder) => !roots.includes(folder))
     .map((folder) => `${folder}: missing or not approved`);
 
-  const planned = planSteps(steps, services, {
-    roots: [guard.root, ...usable],
-    scratchFolder,
-    skipped,
-  });
-  return batches.run({
+  const readChars = Math.max(
+    minReadChars,
+    Math.min(maxBytes, Math.floor(maxReadChars / steps.length)),
+  );
+  const bounded = steps.map((step) =>
+    step.op === 'read_text' ? { ...step, max_chars: step.max_chars ?? readChars } : step,
+  );
+  const planned = planSteps(bounded, services, { roots, skipped });
+  const source = key && steps.map(asFingerprinted);
+  return services.batches.run({
     tool: 'ops_batch',
     guard,
     steps: planned,
-    source: steps,
+    source,
     key,
     isDryRun,
     signal,
   });
+}
+
+/** Stored keys have a read's limits in their fingerprint, filled in like this. */
+function asFingerprinted(step: StepSource): object {
+  if (step.op !== 'read_text') return step;
+  const { limit = 2000, max_chars = minReadChars, encoding, ...rest } = step;
+  return { ...rest, limit, max_chars, encoding };
 }

@@ -10,6 +10,7 @@ const maxPlainChars = 35_000;
 
 interface SingleTool {
   name: string;
+  title: string;
   description: string;
   op: string;
   fields: z.ZodRawShape;
@@ -19,7 +20,8 @@ interface SingleTool {
 const singles: SingleTool[] = [
   {
     name: 'ops_inspect_local_file',
-    description: 'Read a text file. The path is relative to the root.',
+    title: 'Read a file',
+    description: 'Read a text file.',
     op: 'read_text',
     fields: {
       path: pathField,
@@ -30,6 +32,7 @@ const singles: SingleTool[] = [
   },
   {
     name: 'ops_glob',
+    title: 'List files',
     description: 'List the files that match a glob, one on each line.',
     op: 'glob',
     fields: { pattern: globField.default('**/*'), limit: boundedInteger(100, 1000) },
@@ -37,6 +40,7 @@ const singles: SingleTool[] = [
   },
   {
     name: 'ops_grep',
+    title: 'Search files',
     description: 'Find literal text in files, as path:line: text.',
     op: 'grep',
     fields: {
@@ -58,6 +62,7 @@ export function singleTools(services: OpsServices): Tool[] {
   return singles.map((single) =>
     defineTool({
       name: single.name,
+      title: single.title,
       description: single.description,
       annotations: { readOnlyHint: true },
       input: z.strictObject(single.fields),
@@ -82,7 +87,10 @@ function printText({ value, next_line: nextLine }: Row): string {
 
 function printLines({ batch, rows }: BatchOutcome, print: (row: Row) => string): string {
   const lines = takeFitting(rows.map(print), maxPlainChars, (line) => line.length);
-  const notes = batch.facts.skipped.map((cause) => `[Skipped ${cause}]`);
+  const { skipped, notes: reasons = [] } = batch.facts;
+  const notes = [...skipped.map((cause) => `Skipped ${cause}`), ...reasons].map(
+    (note) => `[${note}]`,
+  );
   if (lines.length < rows.length || batch.facts.truncated.length > 0) {
     notes.push('[There are more. Narrow the search, or raise the limit.]');
   }

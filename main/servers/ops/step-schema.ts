@@ -3,6 +3,8 @@ import {
   boundedInteger,
   flagField,
   globField,
+  lineEndingsField,
+  maxContextLines,
   pathField as path,
   searchPatternField,
 } from '../fields.ts';
@@ -16,7 +18,7 @@ const expectedHash = z
   .string()
   .regex(/^(?:[\da-fA-F]{64}|\$[\w-]{1,40}\.sha256)$/, 'must be 64 hex digits or $<step id>.sha256')
   .optional();
-const ignoring = { include_ignored: flagField };
+const ignoring = { include_ignored: flagField, path: path.optional() };
 const lineSearch = { glob: globField.optional(), case_sensitive: flagField, ...ignoring };
 const transfer = { path, to: path, expected_sha256: expectedHash };
 
@@ -37,8 +39,8 @@ export const stepSchema = z.discriminatedUnion('op', [
     path,
     start_line: z.int().min(1).default(1),
     start_char: z.int().min(0).default(0),
-    limit: z.int().min(1).default(2000),
-    max_chars: boundedInteger(12_000, 200_000),
+    limit: z.int().min(1).optional(),
+    max_chars: z.int().min(1).max(262_144).optional(),
     encoding,
   }),
   step('glob', {
@@ -50,6 +52,7 @@ export const stepSchema = z.discriminatedUnion('op', [
     pattern: searchPatternField,
     limit: boundedInteger(500, 1000),
     regex: flagField,
+    context_lines: z.int().min(0).max(maxContextLines).optional(),
     ...lineSearch,
   }),
   step('grep_many', {
@@ -63,9 +66,17 @@ export const stepSchema = z.discriminatedUnion('op', [
   step('assert_contains', { path, text: z.string().min(1) }),
   step('assert_equal', { path, other: path }),
   step('mkdir', { path }),
-  step('write_text', { path, content: z.string(), expected_sha256: expectedHash, encoding }),
-  step('replace_text', {
+  step('write_text', {
     path,
+    content: z.string(),
+    expected_sha256: expectedHash,
+    encoding,
+    line_endings: lineEndingsField,
+  }),
+  step('replace_text', {
+    path: path.optional(),
+    glob: globField.optional(),
+    regex: z.boolean().optional(),
     pattern: z.string().min(1),
     replacement: z.string(),
     count: z.int().min(1).optional(),
@@ -76,21 +87,26 @@ export const stepSchema = z.discriminatedUnion('op', [
   }),
   step('copy', transfer),
   step('move', transfer),
-  step('delete', { path, expected_sha256: expectedHash }),
+  step('delete', { path, expected_sha256: expectedHash, recursive: z.boolean().optional() }),
   step('undo', { ref: z.string().min(1).max(100) }),
 ]);
 
 export type StepSource = z.output<typeof stepSchema>;
 export type StepOf<Op extends StepSource['op']> = Extract<StepSource, { op: Op }>;
 
+export function isSearch(source: StepSource): source is StepOf<'glob' | 'grep' | 'grep_many'> {
+  return source.op === 'glob' || source.op === 'grep' || source.op === 'grep_many';
+}
+
 /** The paths that a step changes, or undefined if it only reads. An undo learns its own later. */
 export function changedPaths(source: StepSource): string[] | undefined {
   switch (source.op) {
     case 'mkdir':
     case 'write_text':
-    case 'replace_text':
     case 'delete':
       return [source.path];
+    case 'replace_text':
+      return [source.path ?? '.'];
     case 'copy':
       return [source.to];
     case 'move':

@@ -21,6 +21,7 @@ const callSchema = {
 /** It has no handler: a call to it is unwrapped, and then proxied like any other. */
 export const mcpCall: Tool['listing'] = {
   name: 'mcp_call',
+  title: 'Call a server',
   description: "Call a tool that mcp_tools found, even if it is not in this client's list.",
   inputSchema: callSchema,
   annotations: {},
@@ -37,6 +38,7 @@ export function unwrapCall(params: Params): Params & { name: string } {
 export function mcpTools(mounts: Mounts): Tool {
   return defineTool({
     name: 'mcp_tools',
+    title: 'Find server tools',
     description:
       "Show this project's MCP servers with their state, and their tools with schemas. All words of `query` must match.",
     annotations: { readOnlyHint: true },

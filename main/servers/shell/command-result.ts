@@ -44,8 +44,8 @@ function fitStreams({
 }
 
 function show(stream: CapturedStream, share: number): Shown {
-  const whole = stream.size <= cutBytes * share ? stream.whole() : undefined;
-  if (whole !== undefined) return { text: whole };
+  const whole = stream.whole(cutBytes * share);
+  if (whole) return { text: whole.text, full_output_path: whole.file };
   const { text, size, file, isRotated, problem } = stream.cut(Math.min(1, share));
   return {
     text,

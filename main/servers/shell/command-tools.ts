@@ -1,5 +1,10 @@
 import { z } from 'zod';
-import { defaultShell, findPython, invokeShell } from '../../core/exec/commands/interpreters.ts';
+import {
+  defaultShell,
+  findPython,
+  invokeShell,
+  pythonRunner,
+} from '../../core/exec/commands/interpreters.ts';
 import { withoutNul } from '../fields.ts';
 import { defineTool, type Tool } from '../tool.ts';
 import { authorizeCommand } from './authorize.ts';
@@ -10,7 +15,8 @@ import type { ShellServices } from './shell-services.ts';
 export function commandTools(services: ShellServices): Tool[] {
   const shellRun = defineTool({
     name: 'shell_run',
-    description: `Run a command (default ${defaultShell}; no stdin). Long output is cut and saved for grep_files. For servers use job_start. unsandboxed: asks the user, for git push, Docker and the like.`,
+    title: 'Run a command',
+    description: `Run a command (default ${defaultShell}; no stdin). Its file changes can be undone. Long output is cut and saved. For servers use job_start. unsandboxed: asks the user, for git push, Docker and the like.`,
     annotations: { destructiveHint: true },
     input: z.strictObject({ ...commandFields, timeout_ms: timeoutField }),
     access: (args, call) => authorizeCommand(services, args, call),
@@ -23,6 +29,7 @@ export function commandTools(services: ShellServices): Tool[] {
 
   const runPython = defineTool({
     name: 'run_python',
+    title: 'Run Python',
     description: "Run Python code, in the project's .venv if any.",
     annotations: { destructiveHint: true },
     input: z.strictObject({
@@ -34,13 +41,12 @@ export function commandTools(services: ShellServices): Tool[] {
     access: ({ cwd, code }, call) => authorizeCommand(services, { cwd, command: code }, call),
     async run({ code, args = [], timeout_ms: timeoutMs }, access, { caller, signal }) {
       const program = findPython(access.environment, access.cwd, caller.project);
-      // From stdin the code may have any length, and imports start at the working folder.
       const result = await services.runner.run(
         {
           ...access,
           environment: { PYTHONIOENCODING: 'utf-8', ...access.environment },
           program,
-          args: ['-u', '-', ...args],
+          args: ['-u', '-c', pythonRunner, ...args],
           input: code,
           tool: 'run_python',
           command: code,

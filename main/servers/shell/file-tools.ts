@@ -2,11 +2,23 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { RowData } from '../../core/files/batches/batch.ts';
 import type { Draft } from '../../core/files/batches/draft.ts';
-import { appendText, replaceInFile, writeText } from '../../core/files/batches/edit-file.ts';
+import {
+  appendText,
+  assertNotStale,
+  replaceInFile,
+  writeText,
+} from '../../core/files/batches/edit-file.ts';
 import { Failure } from '../../platform/errors.ts';
-import { flagField, keyField, pathField } from '../fields.ts';
-import { changedSinceField, defineTool, jsonResult, type Tool, type ToolResult } from '../tool.ts';
-import { authorizeFile, type FileAccess } from './authorize.ts';
+import { flagField, keyField, lineEndingsField, pathField } from '../fields.ts';
+import {
+  changedSinceField,
+  defineTool,
+  jsonResult,
+  undoable,
+  type Tool,
+  type ToolResult,
+} from '../tool.ts';
+import { authorizeFile, showPath, type FileAccess } from './authorize.ts';
 import { runOneStep } from './run-one-step.ts';
 import type { ShellServices } from './shell-services.ts';
 
@@ -34,7 +46,7 @@ export function fileTools(services: ShellServices): Tool[] {
     const { step_id: _id, operation: _operation, state: _state, ...fields } = rows[0] ?? {};
     return jsonResult({
       ...fields,
-      path: access.filePath,
+      path: showPath(access, access.filePath),
       details_ref: batch.ref,
       deduplicated: replay && true,
       ...changedSinceField(batch.facts.root, changedSince),
@@ -43,13 +55,15 @@ export function fileTools(services: ShellServices): Tool[] {
 
   const writeFile = defineTool({
     name: 'write_file',
-    description: 'Write or append to a file (absolute path). Undoable.',
-    annotations: { openWorldHint: false },
+    title: 'Write a file',
+    description: 'Write or append to a file. Keeps its encoding and line endings. Undoable.',
+    annotations: undoable,
     input: z.strictObject({
       path: pathField,
       content: z.string(),
       append: flagField,
       create_dirs: z.boolean().default(true),
+      line_endings: lineEndingsField,
       ...commonFields,
     }),
     access: (args, call) => authorizeFile(services, args.path, 'write', call),
@@ -64,12 +78,13 @@ export function fileTools(services: ShellServices): Tool[] {
             `The folder ${folder} does not exist, and create_dirs is false.`,
           );
         }
+        if (!args.append) assertNotStale(draft, filePath, before);
         const kept = args.append && before.kind === 'file' ? before.bytes.length : 0;
         const { bytes } = await (args.append ? appendText : writeText)(
           draft,
           filePath,
           args.content,
-          args.encoding,
+          args,
         );
         return {
           bytes_written: bytes - kept,
@@ -81,9 +96,9 @@ export function fileTools(services: ShellServices): Tool[] {
 
   const editFile = defineTool({
     name: 'edit_file',
-    description:
-      'Replace exact text in a file (absolute path). It must occur once unless replace_all.',
-    annotations: { openWorldHint: false },
+    title: 'Edit a file',
+    description: 'Replace exact text in a file. It must occur once unless replace_all. Undoable.',
+    annotations: undoable,
     input: z.strictObject({
       path: pathField,
       old_text: z.string().min(1),

@@ -1,12 +1,20 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { PathGuard } from '../../core/access/path-guard.ts';
-import { grepPath, type PathMatches } from '../../core/files/search/grep-path.ts';
-import { realPathOf } from '../../platform/paths.ts';
-import { boundedInteger, flagField, globField, pathField, searchPatternField } from '../fields.ts';
+import type { StepContext, StepResult } from '../../core/files/batches/batch.ts';
+import { explainEmptySearch } from '../../core/files/search/explain-empty.ts';
+import { findLines } from '../../core/files/search/find-lines.ts';
+import { areaOf } from '../../core/files/search/search-area.ts';
+import {
+  boundedInteger,
+  flagField,
+  globField,
+  maxContextLines,
+  pathField,
+  searchPatternField,
+} from '../fields.ts';
 import { fitItems } from '../fit-result.ts';
-import { defineTool, jsonResult, type Call, type Tool } from '../tool.ts';
-import { authorizeFile, type FileAccess } from './authorize.ts';
+import { defineTool, jsonResult, type Tool } from '../tool.ts';
+import { authorizeFile, ownLog, showPath } from './authorize.ts';
 import { runOneStep } from './run-one-step.ts';
 import type { ShellServices } from './shell-services.ts';
 
@@ -15,92 +23,75 @@ const maxSkippedShown = 5;
 export function grepTool(services: ShellServices): Tool {
   return defineTool({
     name: 'grep_files',
+    title: 'Search files',
     description:
-      'Regex search of a file, folder or log (absolute path). Skips build folders and binaries.',
+      'Regex search of the project, or of a folder, file or log. Skips what git ignores, and binaries.',
     annotations: { readOnlyHint: true },
     input: z.strictObject({
       pattern: searchPatternField,
-      path: pathField,
+      path: pathField.optional(),
       glob: globField.optional(),
       case_sensitive: flagField,
+      include_ignored: flagField,
       max_results: boundedInteger(200, 1000),
-      context_lines: boundedInteger(0, 5, 0),
+      context_lines: boundedInteger(0, maxContextLines, 0),
     }),
-    access: async (args, call) =>
-      ownLog(services, args.path, call) ?? authorizeFile(services, args.path, 'read', call),
+    async access({ path: given }, call) {
+      const { project, workingFolder, namedFolders } = call.caller;
+      const isInProject =
+        project &&
+        namedFolders.length === 0 &&
+        services.access.hasLevel(call.caller, project, 'read');
+      const target = given ?? ((isInProject && path.relative(workingFolder, project)) || '.');
+      return ownLog(services, target, call) ?? authorizeFile(services, target, 'read', call);
+    },
     async run(args, access, { signal }) {
       const {
         pattern,
-        glob,
         case_sensitive: isCaseSensitive,
         max_results: limit,
         context_lines: contextLines,
       } = args;
-      const query = {
-        filePath: access.filePath,
-        pattern,
-        glob,
-        isCaseSensitive,
-        limit,
-        contextLines,
+      let result = {};
+      const run = async (context: StepContext): Promise<StepResult> => {
+        const area = areaOf({ ...args, path: access.filePath }, context, services);
+        const found = await findLines(area, {
+          patterns: [pattern],
+          isRegex: true,
+          isCaseSensitive,
+          limit,
+          contextLines,
+          countsFiles: true,
+        });
+        const skipped = found.skipped.slice(0, maxSkippedShown);
+        const all = found.hits.map(({ file, line, text, before, after }) => ({
+          file: showPath(access, path.join(area.roots[0] ?? '', file)),
+          line_number: line,
+          line: text,
+          before,
+          after,
+        }));
+        const matches = fitItems(all, skipped);
+        result = {
+          matches,
+          files_scanned: found.filesSearched,
+          truncated: found.isTruncated || matches.length < all.length,
+          ...(skipped.length > 0 && { skipped }),
+          ...(all.length === 0 && { note: explainEmptySearch(area) }),
+        };
+        return {
+          rows: [
+            { path: access.guard.display(access.filePath), query: pattern, count: all.length },
+          ],
+        };
       };
-      let found: PathMatches = { hits: [], isTruncated: false, skipped: [], filesSearched: 0 };
       await runOneStep(
         services,
         access,
-        {
-          tool: 'grep_files',
-          args,
-          isChanging: false,
-          async run({ draft }) {
-            found = await grepPath(query, { draft, signal, scratchFolder: services.scratchFolder });
-            return {
-              rows: [
-                {
-                  path: access.guard.display(access.filePath),
-                  query: pattern,
-                  count: found.hits.length,
-                },
-              ],
-            };
-          },
-        },
+        { tool: 'grep_files', args, isChanging: false, claims: [], run },
         signal,
       );
-
-      const skipped = found.skipped.slice(0, maxSkippedShown);
-      const all = found.hits.map(({ file, line, text, before, after }) => ({
-        file,
-        line_number: line,
-        line: text,
-        before,
-        after,
-      }));
-      const matches = fitItems(all, skipped);
-      return jsonResult({
-        matches,
-        files_scanned: found.filesSearched,
-        truncated: found.isTruncated || matches.length < all.length,
-        ...(skipped.length > 0 && { skipped }),
-      });
+      return jsonResult(result);
     },
   });
-}
-
-/** Logs lie in the state folder, which is closed to tools. This gate opens on one of them alone. */
-function ownLog(
-  { runner, jobs }: ShellServices,
-  given: string,
-  { caller }: Call,
-): FileAccess | undefined {
-  if (!path.isAbsolute(given) || !/\.log(\.\d+)?$/.test(given)) return undefined;
-  const filePath = realPathOf(given);
-  if (!runner.isOutputOf(caller, filePath) && !jobs.isLogFor(caller, filePath)) return undefined;
-  const folder = path.dirname(filePath);
-  const guard = new PathGuard(caller, folder, {
-    rootAt: (each) =>
-      each === filePath || each === folder ? { path: folder, level: 'read' } : undefined,
-    isSecret: () => false,
-  });
-  return { guard, filePath };
 }

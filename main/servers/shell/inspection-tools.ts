@@ -13,6 +13,7 @@ import type { ShellServices } from './shell-services.ts';
 export function inspectionTools(services: ShellServices): Tool[] {
   const processList = defineTool({
     name: 'process_list',
+    title: 'List processes',
     description: 'List processes.',
     annotations: { readOnlyHint: true },
     input: z.strictObject({
@@ -42,7 +43,8 @@ export function inspectionTools(services: ShellServices): Tool[] {
 
   const fileLockers = defineTool({
     name: 'file_lockers',
-    description: 'Processes holding a file (absolute path) open.',
+    title: 'Who has a file open',
+    description: 'Processes holding a file open.',
     annotations: { readOnlyHint: true },
     input: z.strictObject({ path: pathField }),
     access: (args, call) => authorizeFile(services, args.path, 'read', call),

@@ -12,6 +12,7 @@ const maxListedCommandChars = 200;
 export function jobListTool({ jobs }: ShellServices): Tool {
   return defineTool({
     name: 'job_list',
+    title: 'List jobs',
     description: 'List jobs, newest first.',
     annotations: { readOnlyHint: true },
     input: z.strictObject({}),

@@ -1,5 +1,6 @@
 import type { Job } from '../../core/exec/jobs/job.ts';
 import type { Jobs } from '../../core/exec/jobs/jobs.ts';
+import { plainOutput } from '../../core/text/plain-output.ts';
 import { Failure } from '../../platform/errors.ts';
 import { fits } from '../fit-result.ts';
 
@@ -32,7 +33,7 @@ export async function jobStatus(
   const output = job.text();
   const first = output.positionOf(cursor);
   const from = Math.max(first, output.start, output.end - maxTailBytes);
-  const { text } = output.read(from, output.end);
+  const text = plainOutput(output.read(from, output.end).text);
   let tail = lastLines(text, lines);
   while (!fits(tail)) tail = tail.slice(Math.ceil(tail.length / 4)).toWellFormed();
   return {

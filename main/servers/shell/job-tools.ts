@@ -51,6 +51,7 @@ export function jobTools(services: ShellServices): Tool[] {
 
   const start = defineTool({
     name: 'job_start',
+    title: 'Start a job',
     description:
       'Start a background command that outlives this session. pty: it can take job_input. wait_for: output regex to wait for.',
     annotations: { destructiveHint: true },
@@ -97,7 +98,9 @@ export function jobTools(services: ShellServices): Tool[] {
 
   const status = defineTool({
     name: 'job_status',
-    description: "A job's state and last output. Pass back cursor to get only what is new.",
+    title: 'Job status',
+    description:
+      "A job's state and last output. job_id may be its name. Pass back cursor to get only what is new.",
     annotations: { readOnlyHint: true },
     input: z.strictObject({ ...idFields, ...tailFields }),
     access: findJob,
@@ -106,6 +109,7 @@ export function jobTools(services: ShellServices): Tool[] {
 
   const wait = defineTool({
     name: 'job_wait',
+    title: 'Wait for a job',
     description: 'Wait until a job ends, or its output after cursor matches wait_for.',
     annotations: { readOnlyHint: true },
     input: z.strictObject({
@@ -120,6 +124,7 @@ export function jobTools(services: ShellServices): Tool[] {
 
   const input = defineTool({
     name: 'job_input',
+    title: 'Type into a job',
     description:
       'Type into a pty job (\\r is Enter, \\u0003 Ctrl-C) and get the output that follows.',
     annotations: { destructiveHint: true },
@@ -138,14 +143,15 @@ export function jobTools(services: ShellServices): Tool[] {
 
   const kill = defineTool({
     name: 'job_kill',
+    title: 'Kill a job',
     description: 'Kill a job and its children.',
-    annotations: { idempotentHint: true },
+    annotations: { openWorldHint: false, idempotentHint: true },
     input: z.strictObject(idFields),
     access: findJob,
-    async run({ job_id }, job, { caller }) {
+    async run(_args, job, { caller }) {
       const killed = await job.kill(caller.client);
       const { running, exitCode } = job.summary;
-      return jsonResult({ job_id, killed, running, exit_code: exitCode });
+      return jsonResult({ job_id: job.record.id, killed, running, exit_code: exitCode });
     },
   });
 

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { LockRequest } from '../../core/access/lock.ts';
+import { displayPath, isInside } from '../../platform/paths.ts';
 import { globField } from '../fields.ts';
-import { defineTool, jsonResult, type Tool } from '../tool.ts';
+import { defineTool, jsonResult, undoable, type Tool } from '../tool.ts';
 import { authorizeAnyRoot } from './authorize.ts';
 import { waitField } from './shell-fields.ts';
 import type { ShellServices } from './shell-services.ts';
@@ -12,9 +13,10 @@ export function lockTools(services: ShellServices): Tool[] {
   const { access, locks } = services;
   const acquire = defineTool({
     name: 'lock_acquire',
+    title: 'Take a lock',
     description:
       "Take a named lock among agents. paths (project globs) also blocks others' file edits there.",
-    annotations: { destructiveHint: false },
+    annotations: undoable,
     input: z.strictObject({
       name: nameField,
       wait_ms: waitField.default(0),
@@ -34,7 +36,10 @@ export function lockTools(services: ShellServices): Tool[] {
           ? caller.project
           : undefined;
       const { root } = await access.authorize(caller, { level: 'write', folder, purpose }, signal);
-      return { folder: root, paths };
+      return {
+        folder: root,
+        paths: paths.map((each) => (isInside(root, each) ? `./${displayPath(root, each)}` : each)),
+      };
     },
     async run({ name, wait_ms: waitMs, note = null }, binding, { caller, signal }) {
       const lock = await locks.acquire({ name, note, binding, holder: caller }, waitMs, signal);
@@ -48,8 +53,9 @@ export function lockTools(services: ShellServices): Tool[] {
 
   const release = defineTool({
     name: 'lock_release',
+    title: 'Release a lock',
     description: 'Release a lock.',
-    annotations: { destructiveHint: false },
+    annotations: undoable,
     input: z.strictObject({ name: nameField, token: z.string().min(1).max(64) }),
     // The token is all the right that it takes.
     access: async () => undefined,

@@ -5,6 +5,8 @@ import type { ShellServices } from './shell-services.ts';
 
 interface OneStep extends Pick<Step, 'isChanging' | 'run'> {
   tool: string;
+  /** By default, the file. */
+  claims?: string[];
   args: { idempotency_key?: string | undefined; [name: string]: unknown };
 }
 

@@ -3,7 +3,7 @@ import { writeBytes } from '../../core/files/batches/edit-file.ts';
 import { waitAtMost } from '../../platform/async.ts';
 import { Failure } from '../../platform/errors.ts';
 import { pathField } from '../fields.ts';
-import { defineTool, jsonResult, type Tool } from '../tool.ts';
+import { defineTool, jsonResult, undoable, type Tool } from '../tool.ts';
 import { authorizeFile, type FileAccess } from './authorize.ts';
 import { runOneStep } from './run-one-step.ts';
 import type { ShellServices } from './shell-services.ts';
@@ -49,9 +49,9 @@ export function screenshotTool(services: ShellServices): Tool {
 
   return defineTool({
     name: 'screenshot',
-    description:
-      'Capture the screen, or a window by part of its title. output_path: absolute .png.',
-    annotations: { openWorldHint: false },
+    title: 'Screenshot',
+    description: 'Capture the screen, or a window by part of its title. output_path: a .png.',
+    annotations: undoable,
     input,
     async access({ output_path: file, window_title: title }, call) {
       if (!capture) {

@@ -16,7 +16,7 @@ export const commandFields = {
 export const defaultTailLines = 40;
 export const maxTailLines = 1000;
 
-export const idFields = { job_id: z.string().min(1).max(64) };
+export const idFields = { job_id: z.string().min(1).max(200) };
 export const tailFields = {
   tail_lines: boundedInteger(defaultTailLines, maxTailLines, 0),
   cursor: z.int().min(0).optional(),

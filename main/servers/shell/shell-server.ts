@@ -6,11 +6,13 @@ import { inspectionTools } from './inspection-tools.ts';
 import { jobListTool } from './job-list-tool.ts';
 import { jobTools } from './job-tools.ts';
 import { lockTools } from './lock-tools.ts';
+import { readTool } from './read-tool.ts';
 import { screenshotTool } from './screenshot-tool.ts';
 import type { ShellServices } from './shell-services.ts';
 
 export function shellServer(services: ShellServices): () => Tool[] {
   const groups = [
+    readTool,
     commandTools,
     fileTools,
     grepTool,

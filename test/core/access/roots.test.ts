@@ -36,7 +36,7 @@ test('a root does not reach a folder whose name merely starts the same', async (
   }
 });
 
-test('symlinks are refused, dangling or not; one that stays inside gives the path to use', async () => {
+test('a symlink that leads out of reach is refused, dangling or not', async () => {
   const { agent, project, world } = await approvedProject({ 'real/a': 'A' });
   const outside = world.makeProject('outside');
   const links = { out: outside, dangling: path.join(outside, 'none'), in: 'real', loop: 'loop' };
@@ -47,11 +47,11 @@ test('symlinks are refused, dangling or not; one that stays inside gives the pat
   }
   expect(snapshot(outside)).toEqual(before);
   for (const name of ['in/a', path.join(project, 'real/a'), 'real/../real/a']) {
-    expect((await agent.read([read(name)])).error).toContain('Use "real/a".');
+    expect((await agent.read([read(name)])).preview[0].path).toBe('real/a');
   }
 });
 
-test('a read goes through no symlink, at the end of its path or before', async () => {
+test('a read is checked where its symlinks end', async () => {
   const { agent, project, world } = await approvedProject({ 'real/a': 'A', '.env': 'KEY=1' });
   const outside = world.makeProject('outside', { a: 'private' });
   const links = { out: outside, 'real/out': path.join(outside, 'a'), 'real/in': 'a', key: '.env' };
@@ -59,14 +59,14 @@ test('a read goes through no symlink, at the end of its path or before', async (
   const codes = {
     'real/./a': undefined,
     'real/out': 'invalid_path',
-    'real/in': 'invalid_path',
+    'real/in': undefined,
     'out/a': 'invalid_path',
-    key: 'invalid_path',
-    'real/..': 'invalid_path',
+    key: 'protected',
+    'real/..': 'not_a_file',
     '../outside/a': 'invalid_path',
     'real/none': 'not_found',
     real: 'not_a_file',
-    'real/a/x/..': 'invalid_path',
+    'real/a/x/..': undefined,
     ['z/'.repeat(1500)]: 'not_found',
   };
   for (const [name, code] of Object.entries(codes)) {

@@ -35,9 +35,11 @@ function perform(tree, { op, name, to, content }) {
   if (op === 'mkdir') return [{ op, path: name }, put(name, folder)];
   if (op === 'write') {
     const keepsMark = isFile(name) && current.startsWith('\uFEFF') && !content.startsWith('\uFEFF');
+    const isCrlf = isFile(name) && current.includes('\r\n') && !content.includes('\r\n');
+    const text = isCrlf ? content.replaceAll('\n', '\r\n') : content;
     return [
       write(name, content, { expected_sha256: hashOf(name) }),
-      put(name, keepsMark ? `\uFEFF${content}` : content),
+      put(name, keepsMark ? `\uFEFF${text}` : text),
     ];
   }
   if (op === 'replace')
@@ -49,11 +51,18 @@ function perform(tree, { op, name, to, content }) {
     const isEmpty = !tree.keys().some((each) => each.startsWith(`${name}/`));
     return [{ op, path: name, expected_sha256: hashOf(name) }, isEmpty && tree.delete(name)];
   }
-  const step = { op, path: name, to, expected_sha256: hashOf(to) };
-  return [
-    step,
-    isFile(name) && name !== to && put(to, current) && (op === 'copy' || tree.delete(name)),
-  ];
+  const within = (top) => [...tree].filter(([each]) => `${each}/`.startsWith(`${top}/`));
+  const target = isFile(name) && tree.get(to) === folder ? `${to}/${path.basename(name)}` : to;
+  const step = { op, path: name, to, expected_sha256: hashOf(target) };
+  const moving = within(name);
+  const isBlocked =
+    `${target}/`.startsWith(`${name}/`) || (current === folder && within(to).length > 1);
+  const succeeds =
+    current !== undefined &&
+    !isBlocked &&
+    moving.every(([each, value]) => put(target + each.slice(name.length), value));
+  if (succeeds && op === 'move') for (const [each] of moving) tree.delete(each);
+  return [step, succeeds];
 }
 
 const contentOf = (root) =>

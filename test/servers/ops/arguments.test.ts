@@ -11,7 +11,7 @@ test('bad arguments are refused by name', async () => {
     [{ steps: Array.from({ length: 513 }, () => read('a')) }, '512'],
     [{ steps: [read('a')], colour: 1 }, 'colour'],
     [{ steps: [read('a'), read('a', { content: '' })] }, 'steps[1]: Unrecognized key: "content"'],
-    [{ steps: [read('a', { max_chars: 200_001 })] }, 'steps[0].max_chars'],
+    [{ steps: [read('a', { max_chars: 300_000 })] }, 'steps[0].max_chars'],
     [{ steps: [{ op: 'format_disk' }] }, 'read_text'],
     [{ steps: [read('a', { id: 's2' }), read('a')] }, '"s2" is used twice'],
     [{ steps: [read('a\0')] }, 'NUL'],

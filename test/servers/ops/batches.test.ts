@@ -158,9 +158,9 @@ test('a failing step that comes ninth is shown first, and the others still run',
     done: 9,
     failed: 1,
     isError: false,
-    preview_next_offset: 4,
+    preview_next_offset: null,
   });
-  expect(receipt.preview).toHaveLength(5);
+  expect(receipt.preview).toHaveLength(10);
   expect(receipt.preview[0]).toMatchObject({ step_id: 's9', state: 'failed', code: 'not_found' });
   expect(receipt.preview[0].error).toContain(project);
   expect((await agent.read([read('missing')])).isError).toBe(true);

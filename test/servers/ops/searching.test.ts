@@ -1,6 +1,7 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { byHand, withGitIdentity } from '../../support/history.ts';
 import { approvedProject, writeFiles } from '../../support/world.ts';
 
 const rows = async (agent, step) => (await agent.read([step], { max_bytes: 262_144 })).preview;
@@ -70,7 +71,7 @@ test("globs have ripgrep's syntax", async () => {
     expect(await paths(agent, { op: 'glob', pattern: glob }), glob).toEqual(expected);
     expect(await paths(agent, { op: 'grep', pattern: 'hit', glob }), glob).toEqual(expected);
   }
-  for (const pattern of ['../*', '*.{ts', '[a', '[z-a]']) {
+  for (const pattern of ['../*', '*.{ts', '[a', 'x[z-a]']) {
     expect((await agent.read([{ op: 'glob', pattern }])).code, pattern).toBe('invalid_arguments');
   }
 });
@@ -149,4 +150,82 @@ test('patterns are literal unless asked, and a bad regex says why', async () => 
     code: 'invalid_arguments',
     error: expect.stringContaining('unclosed group'),
   });
+});
+
+test('a glob that is plainly a path names those files', async () => {
+  const names = [
+    'app/[id]/page.tsx',
+    'app/[user-id]/x.ts',
+    'cafe\u0301.md',
+    'next.js/a',
+    'src/a',
+    'src/b/c',
+  ];
+  const { agent, project } = await approvedProject(holding('hit', names));
+  for (const [glob, expected] of [
+    ['app/[id]/page.tsx', [0]],
+    ['**/[id]/*.tsx', [0]],
+    ['**/[user-id]/*', [1]],
+    ['caf\u00E9*', [2]],
+    ['next.js', [3]],
+    ['src', [4, 5]],
+    ['b', [5]],
+    [`${project}/src/*`, [4]],
+    [`${project}/src/b/c`, [5]],
+    ['src/../next.js/*', [3]],
+  ]) {
+    const wanted = expected.map((index) => names[index]);
+    expect(await paths(agent, { op: 'glob', pattern: glob }), glob).toEqual(wanted);
+    expect(
+      (await agent.call('grep_files', { pattern: 'hit', glob })).matches.map(({ file }) => file),
+      glob,
+    ).toEqual(wanted);
+  }
+  expect(await paths(agent, { op: 'glob', pattern: '*', path: 'src/b' })).toEqual(['src/b/c']);
+});
+
+test('both tools skip the same, never a tracked file, and say why nothing was found', async () => {
+  const tracked = ['bin/cli.js', 'built/kept.js', 'node_modules/patched.js'];
+  const { agent, world, project } = await approvedProject({
+    ...holding('one\nhit\nthree\n', [...tracked, 'built/loose.js', 'a.log']),
+    'built/kept.bin': 'hit\n\0',
+    'dump.sql': `${'-- x\n'.repeat(1_300_000)}hit\n`,
+    '.gitignore': 'built\n*.log\n',
+  });
+  byHand(withGitIdentity(world), `git init -q; git add -f ${tracked.join(' ')} built/kept.bin`);
+  const found = async (extra) => {
+    const files = (await agent.call('grep_files', { pattern: 'hit', ...extra })).matches.map(
+      ({ file }) => file,
+    );
+    expect(await paths(agent, { op: 'grep', pattern: 'hit', ...extra })).toEqual(files);
+    return files;
+  };
+  expect(await found()).toEqual([...tracked, 'dump.sql'].toSorted());
+  expect(await found({ path: 'built' })).toEqual(['built/kept.js', 'built/loose.js']);
+  writeFiles(project, { 'bin/.gitignore': '*' });
+  expect(await found({ glob: '*.js' })).toEqual(tracked);
+  expect(
+    await rows(agent, { op: 'grep', pattern: 'hit', path: 'a.log', context_lines: 20 }),
+  ).toMatchObject([{ before: ['one'], after: ['three'] }]);
+  expect((await agent.read([{ op: 'grep', pattern: 'def \\w+_name' }])).note).toContain(
+    'taken literally',
+  );
+  expect((await agent.call('grep_files', { pattern: 'hit', glob: '*.log' })).note).toMatch(
+    /1 file and 1 folder by \.gitignore \(a\.log/,
+  );
+});
+
+test('a repository in the home folder hides nothing of a project below it', async () => {
+  const { world } = await approvedProject();
+  writeFiles(world.home, {
+    '.git/HEAD': '',
+    '.gitignore': '*',
+    'app/.gitignore': '*.log',
+    'app/src/a': 'hit',
+    'app/src/b.log': 'hit',
+  });
+  await world.approve(`${world.home}/app`);
+  const agent = await world.connect({ cwd: `${world.home}/app` });
+  for (const folder of [undefined, 'src'])
+    expect(await paths(agent, { op: 'grep', pattern: 'hit', path: folder })).toEqual(['src/a']);
 });

@@ -200,9 +200,9 @@ test('the history has each command and job, and can be searched and paged', asyn
   expect(await list({ search: '%' })).toEqual([oldest]);
 });
 
-test('all 18 tools are listed in 2,500 tokens', async () => {
+test('all 19 tools are listed in 2,600 tokens', async () => {
   const { agent } = await commandProject();
   const { tools } = await agent.client.listTools();
-  expect(tools).toHaveLength(18);
-  expect(countTokens(JSON.stringify(tools))).toBeLessThanOrEqual(2500);
+  expect(tools).toHaveLength(19);
+  expect(countTokens(JSON.stringify(tools))).toBeLessThanOrEqual(2600);
 });

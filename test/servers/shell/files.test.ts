@@ -75,6 +75,7 @@ test('a refused call names its cause and changes nothing', async () => {
   });
   symlinkSync(world.makeProject('outside'), path.join(project, 'out'));
   await execa('mkfifo', [path.join(project, 'pipe')]);
+  symlinkSync('loop', path.join(project, 'loop'));
   const before = snapshot(project);
   const content = 'y';
   const codes = {
@@ -98,7 +99,7 @@ test('a refused call names its cause and changes nothing', async () => {
       grep('a', '../state/host.log'),
     ],
     approval_required: [on('write_file', 'out/b', { content }), grep('a', 'out')],
-    invalid_path: [agent.call('write_file', { path: 'a', content })],
+    invalid_path: [agent.call('write_file', { path: 'loop/a', content })],
     invalid_arguments: [grep('(a')],
   };
   for (const [code, calls] of Object.entries(codes)) {
@@ -109,7 +110,7 @@ test('a refused call names its cause and changes nothing', async () => {
 
 test('grep_files gives context, counts files, and skips what its path does not name', async () => {
   const { grep, project } = await fileProject({
-    '.gitignore': 'src',
+    '.gitignore': 'dist\nbig*',
     'src/a.ts': 'one\r\ntwo Hit\r\nthree hit\r\n',
     'src/b.md': 'none',
     'dist/c.ts': 'hit',

@@ -95,9 +95,7 @@ test("paths bind other connections' file tools, and nothing else", async () => {
   const other = await world.connect();
   const writeAs = (who, file) =>
     who.call('write_file', { path: path.join(project, file), content: 'b' });
-  expect((await acquire(agent, { paths: [path.join(project, 'src')] })).code).toBe(
-    'invalid_arguments',
-  );
+  expect((await acquire(agent, { paths: ['../src'] })).code).toBe('invalid_arguments');
   const { token } = await acquire(agent, { paths: ['src', '*.sql'] });
 
   expect((await writeAs(other, 'src/a.ts')).code).toBe('locked');

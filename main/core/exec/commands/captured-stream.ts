@@ -1,4 +1,5 @@
 import { fromWholeCharacter, toWholeCharacter } from '../../../platform/utf8.ts';
+import { plainOutput } from '../../text/plain-output.ts';
 import { RotatingLog, segmentBytes } from '../process/rotating-log.ts';
 
 /** Larger than any result can be, so past this the output is always cut. */
@@ -49,8 +50,16 @@ export class CapturedStream {
     return fromWholeCharacter(bytes.subarray(-maxBytes)).toString();
   }
 
-  whole(): string | undefined {
-    return this.#spilled ? undefined : Buffer.concat(this.#held).toString();
+  /** As plain text. Undefined if it is longer than `maxBytes`. `file` has it raw, if that differs. */
+  whole(maxBytes: number): { text: string; file?: string } | undefined {
+    if (this.size > maxHeldBytes) return undefined;
+    const raw = Buffer.concat(this.#held).toString();
+    const text = plainOutput(raw);
+    if (Buffer.byteLength(text) > maxBytes) return undefined;
+    if (text === raw) return { text };
+    const { log } = this.#spilled ?? this.#spill();
+    log.close();
+    return { text, file: log.file };
   }
 
   /** The head and the tail, each scaled by `share`. */
@@ -62,7 +71,7 @@ export class CapturedStream {
     const lastLength = Math.min(Math.floor(tailBytes * share), size - first.length);
     const last = fromWholeCharacter(tail.subarray(tailBytes - lastLength));
     const gap = `\n[… ${size - first.length - last.length} bytes left out …]\n`;
-    const text = first.toString() + gap + last.toString();
+    const text = plainOutput(first.toString()) + gap + plainOutput(last.toString());
     return {
       text,
       size,
@@ -73,7 +82,7 @@ export class CapturedStream {
   }
 
   #spill(): { log: RotatingLog; head: Buffer; tail: Buffer } {
-    const bytes = Buffer.concat(this.#held.splice(0));
+    const bytes = Buffer.concat(this.size > maxHeldBytes ? this.#held.splice(0) : this.#held);
     const log = new RotatingLog(this.#nameFile());
     const tail = Buffer.alloc(tailBytes);
     log.append(bytes);

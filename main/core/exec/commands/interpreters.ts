@@ -47,6 +47,24 @@ export function findPython(environment: Environment, cwd: string, project = cwd)
 }
 
 /**
+ * Runs the code on stdin, where it may have any length, with imports starting at the working folder.
+ * It gets a file too, because the workers of `multiprocessing` import their main module again.
+ */
+export const pythonRunner = `def run():
+    import atexit, os, sys, tempfile, traceback
+    scope, code = globals(), sys.stdin.buffer.read()
+    del scope['run']
+    descriptor, name = tempfile.mkstemp('.py', 'run_python_')
+    with os.fdopen(descriptor, 'wb') as file: file.write(code)
+    atexit.register(os.remove, name)
+    scope['__file__'] = sys.argv[0] = name
+    try: exec(compile(code, name, 'exec'), scope)
+    except Exception as error:
+        traceback.print_exception(type(error), error, error.__traceback__.tb_next)
+        sys.exit(1)
+run()`;
+
+/**
  * The command travels as Base64, which no quoting rule can touch. -EncodedCommand would do that
  * too, but then PowerShell writes its errors as XML. And by itself it exits only with 0 or 1.
  */

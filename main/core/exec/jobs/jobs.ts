@@ -139,13 +139,28 @@ export class Jobs {
     return record && this.#reaches(caller, record) ? this.#jobOf(record) : undefined;
   }
 
+  /** By its id, or else by its name. */
   get(id: string, caller?: Caller): Job {
-    const job = this.find(id, caller);
+    const job = this.find(id, caller) ?? this.#named(id, caller);
     if (job) return job;
     const where = caller ? ' in the folders where this connection may run commands' : '';
     throw new Failure(
       'not_found',
       `There is no job "${id}"${where}. List the jobs to see their ids.`,
+    );
+  }
+
+  /** Of those in the caller's own project if it has any: the one that runs, or else the newest. */
+  #named(name: string, caller: Caller | undefined): Job | undefined {
+    const all = this.list(caller).filter(({ summary }) => summary.name === name);
+    const own = all.filter(({ record }) => caller?.project && isInside(caller.project, record.cwd));
+    const named = own.length > 0 ? own : all;
+    const running = named.filter(({ summary }) => summary.running);
+    if (running.length < 2) return running[0] ?? named[0];
+    const ids = running.map(({ record }) => record.id).join(', ');
+    throw new Failure(
+      'invalid_arguments',
+      `Several running jobs are named "${name}". Give one of their ids: ${ids}.`,
     );
   }
 

@@ -1,6 +1,6 @@
 import { waitAtMost } from '../../../platform/async.ts';
 import { Failure } from '../../../platform/errors.ts';
-import { startOwnScript } from '../process/start-own-script.ts';
+import { startOwnScript } from '../../../platform/own-script.ts';
 import type { JobSpec, StartedJob, StartReply } from './protocol.ts';
 
 const startTimeoutMs = 30_000;

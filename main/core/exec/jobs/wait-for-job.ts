@@ -1,7 +1,8 @@
+import { stripVTControlCharacters } from 'node:util';
 import { waitAtMost } from '../../../platform/async.ts';
+import { RegexWorker } from '../../text/regex-worker.ts';
 import type { JobText } from './job-text.ts';
 import type { Job } from './job.ts';
-import { PatternTester } from './pattern-tester.ts';
 
 const quietMs = 300;
 const pieceBytes = 256 * 1024;
@@ -22,14 +23,15 @@ export async function waitForJob(job: Job, wait: Wait, signal: AbortSignal): Pro
   if (!pattern) return (await waitAtMost(job.ended, timeoutMs, signal)) ? 'ended' : 'timed_out';
 
   const deadline = performance.now() + timeoutMs;
-  const tester = new PatternTester(pattern);
+  const tester = new RegexWorker(pattern);
   try {
     for (let scanned = 0; ;) {
       const [changed, wasRunning, text] = [job.changed, job.isRunning, job.text()];
       const first = Math.max(text.positionOf(cursor), text.start);
       const from = Math.max(first, scanned);
       const piece = from < text.end ? pieceAt(text, first, from) : '';
-      if (piece !== '' && (await tester.test(piece, signal))) return 'matched';
+      if (piece !== '' && (await tester.test(stripVTControlCharacters(piece), signal)))
+        return 'matched';
 
       const isCaughtUp = from + pieceBytes >= text.end;
       if (isCaughtUp && !wasRunning) return 'ended';
@@ -39,7 +41,7 @@ export async function waitForJob(job: Job, wait: Wait, signal: AbortSignal): Pro
       if (isCaughtUp && !(await waitAtMost(changed, leftMs, signal))) return 'timed_out';
     }
   } finally {
-    tester.close();
+    tester[Symbol.dispose]();
   }
 }
 

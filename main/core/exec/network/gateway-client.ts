@@ -4,8 +4,8 @@ import { connect, type Socket } from 'node:net';
 import path from 'node:path';
 import { waitAtMost } from '../../../platform/async.ts';
 import { Failure } from '../../../platform/errors.ts';
+import { startOwnScript } from '../../../platform/own-script.ts';
 import { talkInJsonLines } from '../process/json-lines.ts';
-import { startOwnScript } from '../process/start-own-script.ts';
 import type { HostPattern } from './host-pattern.ts';
 import type {
   Connection,

@@ -23,17 +23,44 @@ export class Environments {
         const basics = pick(upperCased(process.env), (name) => windowsBasics.test(name));
         return complete(upperCased(caller.environment), basics);
       }
+      // Asked anew for each connection, so that a changed profile counts. Those that come together share it.
       const { HOME: home, SHELL: shell } = caller.environment;
-      const read = (): Promise<Environment> => readLoginEnvironment(home, shell);
-      return complete(caller.environment, await remember(this.#logins, `${home}\0${shell}`, read));
+      const key = `${home}\0${shell}`;
+      const read = (): Promise<Environment> =>
+        readLoginEnvironment(home, shell).finally(() => this.#logins.delete(key));
+      return complete(caller.environment, await remember(this.#logins, key, read));
     });
+  }
+
+  forget(caller: Caller): void {
+    this.#completed.delete(caller);
   }
 }
 
-/** The client's values win, and its PATH comes first, so an activated venv stays in force. */
+/** With no terminal, nobody could answer an editor, a pager or a prompt. */
+export function withoutPrompts(environment: Environment): Environment {
+  return {
+    ...environment,
+    ...(environment['GIT_SEQUENCE_EDITOR'] && { GIT_SEQUENCE_EDITOR: 'true' }),
+    EDITOR: 'true',
+    VISUAL: 'true',
+    GIT_EDITOR: 'true',
+    PAGER: 'cat',
+    GIT_PAGER: 'cat',
+    GIT_TERMINAL_PROMPT: '0',
+    GCM_INTERACTIVE: 'never',
+    DEBIAN_FRONTEND: 'noninteractive',
+  };
+}
+
+/** The client's values win. What it put before the system's folders, such as a venv, stays first on PATH. */
 function complete(own: Environment, login: Environment): Environment {
-  const folders = [own, login].flatMap((each) => each['PATH']?.split(path.delimiter) ?? []);
-  const PATH = [...new Set(folders)].filter(Boolean).join(path.delimiter);
+  const [mine = [], profile = []] = [own, login].map((each) => each['PATH']?.split(path.delimiter));
+  const firstSystem = mine.findIndex((folder) => /^(\/usr)?\/s?bin$/.test(folder));
+  const added = mine.filter(
+    (folder, index) => (firstSystem === -1 || index < firstSystem) && !profile.includes(folder),
+  );
+  const PATH = [...new Set([...added, ...profile, ...mine])].filter(Boolean).join(path.delimiter);
   return pick({ ...login, ...own, ...(PATH && { PATH }) }, (name) => !unwanted.test(name));
 }
 

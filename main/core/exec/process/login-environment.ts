@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { homedir, userInfo } from 'node:os';
 import path from 'node:path';
 import { waitAtMost } from '../../../platform/async.ts';
+import { markDescriptorsCloseOnExec } from '../../../platform/linux-descriptors.ts';
 import { killTrees } from './kill-trees.ts';
-import { markDescriptorsCloseOnExec } from './linux-descriptors.ts';
 
 const timeoutMs = 5000;
 const systemPath = '/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin';

@@ -1,7 +1,7 @@
 import { closeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
-import { openPipe } from './linux-descriptors.ts';
+import { openPipe } from '../../../platform/linux-descriptors.ts';
 import type { Started } from './start-program.ts';
 
 const readBytes = 64 * 1024;

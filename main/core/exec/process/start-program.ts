@@ -2,10 +2,10 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { errorCode, Failure, toFailure } from '../../../platform/errors.ts';
+import { markDescriptorsCloseOnExec } from '../../../platform/linux-descriptors.ts';
 import { isFolder } from '../../../platform/paths.ts';
 import type { Environment } from './environment.ts';
 import { findProgram } from './find-program.ts';
-import { markDescriptorsCloseOnExec } from './linux-descriptors.ts';
 import { treeMarkVariable, type ProcessTree } from './process-tree.ts';
 
 export interface Program {

@@ -5,7 +5,7 @@ import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { libc } from '../../../platform/libc.ts';
-import { markDescriptorsCloseOnExec } from '../process/linux-descriptors.ts';
+import { markDescriptorsCloseOnExec } from '../../../platform/linux-descriptors.ts';
 import { childrenOf, readProc } from '../process/linux-processes.ts';
 import { coverFor, inside, systemProgram } from './bubblewrap.ts';
 import type { Rule } from './rule.ts';

@@ -5,6 +5,7 @@ import { Failure } from '../../../platform/errors.ts';
 import { isInside } from '../../../platform/paths.ts';
 import type { HostEvents } from '../../access/events.ts';
 import type { PathGuard } from '../../access/path-guard.ts';
+import type { ConsistentReads } from '../../disk/consistent-reads.ts';
 import { isSameContent, type Change } from '../../disk/entry.ts';
 import { PathLocks } from '../../disk/path-locks.ts';
 import { readEntry } from '../../disk/read-entry.ts';
@@ -24,6 +25,7 @@ import { Committer } from './committer.ts';
 import { Draft } from './draft.ts';
 import { addDiffs } from './dry-run.ts';
 import type { RowStore } from './row-store.ts';
+import { SeenFiles } from './seen-files.ts';
 import { preflightRows, simulate } from './simulate.ts';
 import { rootUnavailable } from './unavailable-root.ts';
 import { WriteBehind } from './write-behind.ts';
@@ -51,6 +53,7 @@ interface RunnerDependencies {
   recorder: Recorder;
   rows: RowStore;
   events: HostEvents;
+  consistentReads: ConsistentReads;
 }
 
 /**
@@ -62,6 +65,7 @@ export class BatchRunner {
   readonly #committer: Committer;
   readonly #writeBehind: WriteBehind;
   readonly #locks = new PathLocks();
+  readonly #seen = new SeenFiles();
   readonly #running = new Map<string, { batch: Batch; ended: Promise<true> }>();
 
   constructor(deps: RunnerDependencies) {
@@ -169,7 +173,7 @@ export class BatchRunner {
   #execute(batch: Batch, request: BatchRequest): Promise<BatchOutcome> {
     const { guard, steps, signal } = request;
     const paths = steps.flatMap((step) =>
-      step.claims.map((each) => path.resolve(guard.root, each)),
+      step.claims.map((each) => claimedPath(guard, each, step.isChanging)),
     );
     const claim = { paths, writesIn: batch.isChanging ? guard.root : undefined };
     return this.#locks.hold(claim, () => this.#simulateAndCommit(batch, request), signal);
@@ -180,7 +184,7 @@ export class BatchRunner {
     const { timeline, recorder, events } = this.#deps;
     const startedAt = performance.now();
     await this.#committer.recoverAvailable();
-    using draft = new Draft(guard, timeline.content);
+    using draft = new Draft(guard, timeline.content, this.#seen.forBatch(guard.caller));
     const { rows, rowBytes, facts } = await simulate(steps, draft, signal);
     const isRefused = facts.failed > 0 && steps.some((step) => step.isChanging);
     const outcome = { batch, rows: isRefused ? preflightRows(steps, rows) : rows };
@@ -198,6 +202,7 @@ export class BatchRunner {
     const paths = changes.map((change) => change.path);
     guard.confirm(paths);
     if (!batch.isChanging || isRefused) {
+      if (!isDryRun && !isRefused) draft.seen.commit();
       if (!isRefused || request.isRefusalKept !== false)
         await this.#writeBehind.add(outcome, rowBytes + diffBytes);
       return outcome;
@@ -208,9 +213,24 @@ export class BatchRunner {
     // The history is ordered by when batches were stored.
     await this.#writeBehind.flush();
     events.emit('writing', changes);
-    return await recorder
-      .holding(paths, () => this.#committer.commit(outcome, changes, draft.writer), true)
+    const commit = (): Promise<BatchOutcome> =>
+      this.#deps.consistentReads.write(paths, () =>
+        this.#committer.commit(outcome, changes, draft.writer),
+      );
+    const committed = await recorder
+      .holding(paths, commit, true)
       .finally(() => events.emit('history'));
+    if (committed.batch.status === 'completed') draft.seen.commit();
+    return committed;
+  }
+}
+
+function claimedPath(guard: PathGuard, given: string, isChanging: boolean): string {
+  try {
+    return isChanging ? guard.resolve(given) : guard.resolveUnchecked(given);
+  } catch {
+    // The step will say what is wrong with it.
+    return path.resolve(guard.root, given);
   }
 }
 

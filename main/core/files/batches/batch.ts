@@ -38,6 +38,8 @@ export interface StepResult {
   /** A search reached its limit. */
   isTruncated?: boolean;
   skipped?: string[];
+  /** Why a search may have found nothing. */
+  note?: string | undefined;
   /** For a step that takes entries back. */
   facts?: Pick<EntryFacts, 'undone' | 'subject'>;
 }
@@ -66,6 +68,7 @@ export interface BatchFacts extends EntryFacts {
   elapsedMs: number;
   truncated: string[];
   skipped: string[];
+  notes?: string[];
 }
 
 export type Batch = Entry<BatchFacts>;

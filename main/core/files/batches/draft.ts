@@ -18,14 +18,23 @@ import { readChunks, slices, type Chunks } from '../../disk/read-file.ts';
 import { statOf } from '../../disk/stat.ts';
 import type { ContentStore } from '../../timeline/content-store.ts';
 import { ContentWriter } from '../../timeline/content-writer.ts';
+import { SeenInBatch } from './seen-files.ts';
 
 const maxHeldBytes = 256 * mebibyte;
 const maxUnstoredBytes = 64 * mebibyte;
+
+export interface OpenFile {
+  filePath: string;
+  /** As results name it. */
+  path: string;
+  chunks: Chunks;
+}
 
 /** The disk as a batch would leave it. Steps read and change this; nothing is written. */
 export class Draft implements Disposable {
   readonly guard: PathGuard;
   readonly writer: ContentWriter;
+  readonly seen: SeenInBatch;
   /** The running step, which changes are attributed to. */
   step = { id: '', operation: '' };
   copiedBytes = 0;
@@ -36,8 +45,9 @@ export class Draft implements Disposable {
   readonly #realFolders = new Map<string, boolean>();
   #heldBytes = 0;
 
-  constructor(guard: PathGuard, content: ContentStore) {
+  constructor(guard: PathGuard, content: ContentStore, seen = new SeenInBatch(new Map())) {
     this.guard = guard;
+    this.seen = seen;
     this.#content = content;
     this.writer = new ContentWriter(content);
   }
@@ -72,10 +82,11 @@ export class Draft implements Disposable {
     return drafted ? slices(this.#asFile(filePath, drafted).bytes) : readChunks(filePath);
   }
 
-  /** The file that a step names, and how results name it. */
-  open(given: string): { path: string; chunks: Chunks } {
+  /** The file that a step names. */
+  open(given: string): OpenFile {
     const { guard } = this;
-    const openAt = (filePath: string): { path: string; chunks: Chunks } => ({
+    const openAt = (filePath: string): OpenFile => ({
+      filePath,
       path: guard.display(filePath),
       chunks: this.chunks(filePath),
     });
@@ -132,6 +143,10 @@ export class Draft implements Disposable {
     return entry;
   }
 
+  isChanged(filePath: string): boolean {
+    return this.#changes.has(filePath);
+  }
+
   bytesOf(file: FileVersion): Buffer {
     return file.bytes ?? this.#content.read(file.sha256);
   }
@@ -170,7 +185,8 @@ export class Draft implements Disposable {
     const paths = [top];
     const timeSlice = new TimeSlice();
     for (const filePath of paths) {
-      if ((await this.lightEntry(filePath)).kind === 'folder') paths.push(...this.list(filePath));
+      if ((await this.lightEntry(filePath)).kind === 'folder')
+        for (const inner of this.list(filePath)) paths.push(inner);
       this.set(filePath, absent);
       if (timeSlice.isDue) await timeSlice.yieldIfDue();
     }

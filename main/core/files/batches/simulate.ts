@@ -12,7 +12,7 @@ export interface Simulation {
   rowBytes: number;
   facts: Pick<
     BatchFacts,
-    'done' | 'failed' | 'truncated' | 'skipped' | 'failure' | 'undone' | 'subject'
+    'done' | 'failed' | 'truncated' | 'skipped' | 'notes' | 'failure' | 'undone' | 'subject'
   >;
 }
 
@@ -43,6 +43,8 @@ export async function simulate(
       facts.skipped.push(
         ...(result.skipped ?? []).slice(0, maxSkippedShown - facts.skipped.length),
       );
+      if (result.note && (facts.notes ??= []).length < maxSkippedShown)
+        facts.notes.push(`${id}: ${result.note}`);
       facts.done += 1;
     } catch (thrown) {
       signal.throwIfAborted();

@@ -5,6 +5,7 @@ import { statOf } from '../../disk/stat.ts';
 import type { Hit } from './first-hits.ts';
 import { readLines } from './read-lines.ts';
 import type { SearchArea } from './search-area.ts';
+import { changedMeanwhile } from './walk-area.ts';
 
 /** File times come from a coarser clock than `Date.now`. */
 const clockSlackMs = 50;
@@ -34,7 +35,7 @@ export async function confirmHits<Item extends AnyHit>(
   if (unconfirmedHits.size === 0) return found;
   return {
     hits: found.hits.filter((hit) => !unconfirmedHits.has(hit)),
-    skipped: ['some files changed during the search; run it again', ...found.skipped],
+    skipped: [changedMeanwhile, ...found.skipped],
   };
 }
 

@@ -1,7 +1,8 @@
 import { confirmHits } from './confirm-hits.ts';
 import { FirstHits, type Hit } from './first-hits.ts';
-import { runRipgrep } from './ripgrep.ts';
-import { walkArea, type SearchArea } from './search-area.ts';
+import { listWithRipgrep } from './ripgrep.ts';
+import type { SearchArea } from './search-area.ts';
+import { walkArea, withoutHalfBatches } from './walk-area.ts';
 
 export interface Found<Item> {
   hits: Item[];
@@ -10,20 +11,29 @@ export interface Found<Item> {
   skipped: string[];
 }
 
-export async function findFiles(area: SearchArea, limit: number): Promise<Found<Hit>> {
-  const startedAt = Date.now();
-  const first = new FirstHits<Hit>(limit);
-  const skipped = await walkArea(area, ({ rootIndex, folder, args, accepts }) => {
-    let rest = '';
-    return runRipgrep(folder, ['--files', ...args], area.signal, (output) => {
-      const names = (rest + output).split('\0');
-      rest = names.pop() ?? '';
-      for (const name of names) {
-        const hit = { rootIndex, file: name.slice('./'.length), line: 0 };
-        if (first.couldTake(hit) && accepts(hit.file)) first.add(hit);
-      }
+/** With `containing`, only the text files that have this literal in them. */
+export function findFiles(
+  area: SearchArea,
+  limit: number,
+  containing?: string,
+): Promise<Found<Hit>> {
+  const mode = containing
+    ? ['--files-with-matches', '--fixed-strings', '--regexp', containing]
+    : ['--files'];
+  return withoutHalfBatches(area, async () => {
+    const startedAt = Date.now();
+    const first = new FirstHits<Hit>(limit);
+    const skipped = await walkArea(area, async ({ rootIndex, folder, args, files, accepts }) => {
+      const take = (file: string): void => {
+        const hit = { rootIndex, file, line: 0 };
+        if (first.couldTake(hit) && accepts(file)) first.add(hit);
+      };
+      if (!files || containing)
+        return listWithRipgrep(folder, [...mode, ...args], area.signal, take);
+      for (const file of files) take(file);
+      return [];
     });
+    const { hits, isTruncated } = first.finish();
+    return { ...(await confirmHits(area, { hits, skipped }, startedAt)), isTruncated };
   });
-  const { hits, isTruncated } = first.finish();
-  return { ...(await confirmHits(area, { hits, skipped }, startedAt)), isTruncated };
 }

@@ -1,17 +1,19 @@
 import path from 'node:path';
 import { toFailure } from '../../../platform/errors.ts';
 import { clipAround } from '../../../platform/strings.ts';
+import { addContext } from './add-context.ts';
 import { confirmHits } from './confirm-hits.ts';
 import type { Found } from './find-files.ts';
 import { compareHits, FirstHits, type Hit } from './first-hits.ts';
 import { parseMatches, type RawMatch } from './parse-matches.ts';
-import { readLines } from './read-lines.ts';
+import { maxShownChars, readLines } from './read-lines.ts';
+import { toRipgrepSyntax } from './regex-syntax.ts';
 import { runRipgrep } from './ripgrep.ts';
-import { walkArea, type SearchArea, type Walk } from './search-area.ts';
+import type { SearchArea } from './search-area.ts';
+import { walkArea, withoutHalfBatches, type Walk } from './walk-area.ts';
 
 /** Ripgrep leaves longer lines out, which bounds its output. Those that matter are read again. */
 const maxPrintedBytes = 1000;
-export const maxShownChars = 240;
 
 /** The end of the output that holds the count of `--stats`. */
 const statsChars = 200;
@@ -23,12 +25,18 @@ export interface LineQuery {
   isCaseSensitive: boolean;
   limit: number;
   countsFiles?: boolean;
+  /** Lines to show on each side of a hit. */
+  contextLines?: number | undefined;
 }
 
 export interface LineHit extends Hit {
   pattern: string;
   text: string;
+  before?: string[];
+  after?: string[];
 }
+
+export type FoundLines = Found<LineHit> & { filesSearched: number };
 
 type Candidate = Hit & RawMatch;
 
@@ -40,10 +48,12 @@ interface Term {
 }
 
 /** Finds all the patterns in one pass over the tree, and interleaves their hits. */
-export async function findLines(
-  area: SearchArea,
-  query: LineQuery,
-): Promise<Found<LineHit> & { filesSearched: number }> {
+export function findLines(area: SearchArea, query: LineQuery): Promise<FoundLines> {
+  const patterns = query.isRegex ? query.patterns.map(toRipgrepSyntax) : query.patterns;
+  return withoutHalfBatches(area, () => searchOnce(area, { ...query, patterns }));
+}
+
+async function searchOnce(area: SearchArea, query: LineQuery): Promise<FoundLines> {
   const startedAt = Date.now();
   const search = new LineSearch(area, query);
   const skipped = await walkArea(area, (walk) => search.walk(walk));
@@ -54,6 +64,7 @@ export async function findLines(
   const hits = ranks.flatMap((rank) => found.flatMap((each) => each.hits[rank] ?? []));
   const isTruncated = found.some((each) => each.isTruncated);
   const confirmed = await confirmHits(area, { hits, skipped }, startedAt);
+  if (query.contextLines) await addContext(area, confirmed.hits, query.contextLines);
   return { ...confirmed, isTruncated, filesSearched: search.filesSearched };
 }
 

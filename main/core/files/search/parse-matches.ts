@@ -16,7 +16,8 @@ export interface MatchSink {
 }
 
 const omitted = /^\[Omitted long (?:matching line|line with \d+ matches)\]$/;
-const binaryNotice = /^\.\/(.*): WARNING: stopped searching binary file after match \(.*\)$/;
+const binaryNotice =
+  /^\.\/(.*): (?:WARNING: stopped searching binary file after match|binary file matches) \(.*\)$/;
 
 /** Returns a function that takes the output of `rg --null --line-number --column` in any pieces. */
 export function parseMatches(sink: MatchSink): (output: string) => void {

@@ -2,6 +2,8 @@ import { mebibyte } from '../../../platform/units.ts';
 import type { Chunks } from '../../disk/read-file.ts';
 import { scanText } from '../../text/scan-text.ts';
 
+export const maxShownChars = 240;
+
 /** A log can be one endless line, which must not fill the memory. */
 const maxLineChars = 32 * mebibyte;
 

@@ -50,6 +50,21 @@ export async function runRipgrep(
     .map((line) => line.slice('rg: ./'.length));
 }
 
+/** For arguments that make it print names, each ended by a NUL. */
+export function listWithRipgrep(
+  folder: string,
+  args: string[],
+  signal: AbortSignal,
+  onFile: (file: string) => void,
+): Promise<string[]> {
+  let rest = '';
+  return runRipgrep(folder, args, signal, (output) => {
+    const names = (rest + output).split('\0');
+    rest = names.pop() ?? '';
+    for (const name of names) onFile(name.slice('./'.length));
+  });
+}
+
 /** One read can hold thousands of names, too many to check before anyone else is served. */
 async function streamOutput(output: Readable, onOutput: (text: string) => void): Promise<void> {
   const timeSlice = new TimeSlice();

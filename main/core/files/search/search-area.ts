@@ -1,102 +1,106 @@
-import { copyFile, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { displayPath, isInside, pathAndParents } from '../../../platform/paths.ts';
-import type { Change } from '../../disk/entry.ts';
+import { expandHome } from '../../../platform/home-path.ts';
+import { displayPath, isInside } from '../../../platform/paths.ts';
+import type { PathGuard } from '../../access/path-guard.ts';
+import { resolvePath } from '../../access/resolve-path.ts';
+import type { ConsistentReads } from '../../disk/consistent-reads.ts';
+import { notAFile } from '../../disk/read-file.ts';
 import { statOf } from '../../disk/stat.ts';
-import { parseGlob } from '../../text/glob.ts';
-import type { Draft } from '../batches/draft.ts';
-import { walkArguments } from './walk-arguments.ts';
+import { escapeGlob, parseGlob, type Glob } from '../../text/glob.ts';
+import { notFound, type Draft } from '../batches/draft.ts';
+import { SkipRules } from './skip-rules.ts';
 
-export interface SearchArea {
-  /** Searches see its changes, and are checked by its guard. */
-  draft: Draft;
-  roots: string[];
-  /** Roots that were meant to be searched too, each with the reason why not. */
-  skipped: string[];
-  glob: string | undefined;
-  includeIgnored: boolean;
-  /** Narrows the walk by more of ripgrep's arguments, or to one file in the root. */
-  scope?: { args: string[]; file?: string };
+export interface SearchServices {
   /** A private folder for copies of drafted files. */
   scratchFolder: string;
+  consistentReads: ConsistentReads;
+}
+
+/** What a search that names no path covers besides the root. */
+export interface OtherRoots {
+  roots: string[];
+  /** Those that were meant too, each with the reason why not. */
+  skipped: string[];
+}
+
+export interface SearchArea extends OtherRoots {
+  /** Searches see its changes, and are checked by its guard. */
+  draft: Draft;
+  /** Relative to each of `roots`. */
+  glob: Glob;
+  /** Set to search only this file of the first root, whatever its content. */
+  file: string | undefined;
+  includeIgnored: boolean;
+  skipRules: SkipRules;
+  services: SearchServices;
   signal: AbortSignal;
 }
 
-/** One run of ripgrep. */
-export interface Walk {
-  rootIndex: number;
-  folder: string;
-  args: string[];
-  accepts: (file: string) => boolean;
+interface AreaRequest {
+  path?: string | undefined;
+  glob?: string | undefined;
+  include_ignored?: boolean | undefined;
 }
 
-/** Visits each root on the disk, then a copy of the files that the draft has changed in it. */
-export async function walkArea(
-  area: SearchArea,
-  visit: (walk: Walk) => Promise<string[]>,
-): Promise<string[]> {
-  const { draft, roots, includeIgnored, scope } = area;
-  const glob = parseGlob(area.glob);
-  const errors = [...area.skipped];
+/** A folder or file that is named as `path` is searched even if it is ignored. */
+export function areaOf(
+  request: AreaRequest,
+  { draft, signal }: Pick<SearchArea, 'draft' | 'signal'>,
+  services: SearchServices,
+  others: OtherRoots = { roots: [], skipped: [] },
+): SearchArea {
+  const { guard } = draft;
+  const named = request.path === undefined ? guard.root : guard.resolve(request.path);
+  const kind = draft.kindOf(named);
+  if (kind === 'absent') throw notFound(guard, named);
+  if (kind === 'file') guard.check(named, 'read');
+  if (kind === 'file' && statOf(named)?.isFile() === false) throw notAFile(named, false);
+  const { folder, glob } =
+    kind === 'file'
+      ? { folder: path.dirname(named), glob: undefined }
+      : locateGlob(request.glob, named, guard);
 
-  for (const [rootIndex, root] of roots.entries()) {
-    draft.guard.include(root);
-    const changes = draft.changes.filter((change) => isInside(root, change.path));
-    const changed = new Set(changes.map((change) => displayPath(root, change.path)));
-    const walk = async (folder: string, wantsChanged: boolean): Promise<void> => {
-      const accepts = (file: string): boolean => {
-        if (changed.has(file) !== wantsChanged || !glob.matches(file)) return false;
-        const filePath = path.join(root, file);
-        const isCoveredEarlier = roots.findIndex((each) => isInside(each, filePath)) < rootIndex;
-        return !isCoveredEarlier && draft.guard.allows(filePath, 'read');
-      };
-      const target = scope?.file ? `./${scope.file}` : '.';
-      const args = [
-        ...walkArguments(folder, glob, includeIgnored),
-        ...(scope?.args ?? []),
-        '--',
-        target,
-      ];
-      const skipped = await visit({ rootIndex, folder, args, accepts });
-      // An error about a secret file could leak something of its content.
-      errors.push(
-        ...skipped.filter((each) =>
-          draft.guard.allows(path.join(root, each.split(': ')[0] ?? ''), 'read'),
-        ),
-      );
-    };
-
-    await walk(root, false);
-    if (changes.length === 0) continue;
-    await mkdir(area.scratchFolder, { recursive: true });
-    const copy = await mkdtemp(path.join(area.scratchFolder, 'draft-'));
-    try {
-      await copyChanges(root, changes, copy, draft);
-      await walk(copy, true);
-    } finally {
-      await rm(copy, { recursive: true, force: true });
-    }
-  }
-  return errors;
-}
-
-async function copyChanges(
-  root: string,
-  changes: Change[],
-  copy: string,
-  draft: Draft,
-): Promise<void> {
-  const inCopy = (filePath: string): string => path.join(copy, path.relative(root, filePath));
-  const files = changes.filter((change) => change.after.kind === 'file');
-  const folders = new Set(
-    files.flatMap((change) => [...pathAndParents(path.dirname(change.path))]),
+  const skipRules = new SkipRules(
+    [guard.caller.project, guard.root].find((top) => top && isInside(top, folder)) ?? folder,
   );
-  for (const folder of [...folders].filter((each) => isInside(root, each))) {
-    await mkdir(inCopy(folder), { recursive: true });
-    const rules = path.join(folder, '.gitignore');
-    if (statOf(rules)?.isFile()) await copyFile(rules, inCopy(rules));
-  }
-  for (const { path: filePath, after } of files) {
-    if (after.kind === 'file') await writeFile(inCopy(filePath), draft.bytesOf(after));
-  }
+  const isNarrowed = request.path !== undefined || folder !== named;
+  return {
+    draft,
+    signal,
+    services,
+    roots: isNarrowed ? [folder] : [folder, ...others.roots],
+    skipped: isNarrowed ? [] : others.skipped,
+    glob: parseGlob(glob),
+    file: kind === 'file' ? path.basename(named) : undefined,
+    includeIgnored:
+      request.include_ignored === true ||
+      (isNarrowed && skipRules.ruleFor(folder, true) !== undefined),
+    skipRules,
+  };
+}
+
+/** Takes a glob as the path that it plainly is: one that exists, or an absolute or `..` one in reach. */
+function locateGlob(
+  given: string | undefined,
+  folder: string,
+  guard: PathGuard,
+): { folder: string; glob: string | undefined } {
+  if (given === undefined) return { folder, glob: given };
+  const isAbsolute = path.isAbsolute(expandHome(given));
+  const glob =
+    path.sep === '\\' && !/\\[[\]*?{}]/.test(given) ? given.replaceAll('\\', '/') : given;
+  const isNamed = (candidate: string): boolean => {
+    const filePath = resolvePath(folder, candidate);
+    return guard.allows(filePath, 'look') && statOf(filePath) !== undefined;
+  };
+  const fixed = /^[^*?]*$/.test(glob) && isNamed(glob) ? glob : glob.replace(/[^/]*[*?[{].*/s, '');
+  if (fixed === '' || !isNamed(fixed)) return { folder, glob };
+  const [start, rest] = [guard.resolve(resolvePath(folder, fixed)), glob.slice(fixed.length)];
+  const isFolder = statOf(start)?.isDirectory() === true;
+  // A bare name, such as `package.json`, is looked for at any depth.
+  if (!isAbsolute && !glob.includes('/') && !/^\.\.?$/.test(glob))
+    return { folder, glob: escapeGlob(glob) + (isFolder ? '/' : '') };
+  const outer = isInside(folder, start) ? folder : isFolder ? start : path.dirname(start);
+  const prefix = start === outer ? '' : `/${escapeGlob(displayPath(outer, start))}`;
+  return { folder: outer, glob: isFolder ? `${prefix}/${rest || '**'}` : prefix };
 }

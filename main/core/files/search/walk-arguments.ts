@@ -1,30 +1,58 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import path from 'node:path';
-import { pathAndParents } from '../../../platform/paths.ts';
 import { statOf } from '../../disk/stat.ts';
-import type { Glob } from '../../text/glob.ts';
+import { escapeGlob, type Glob } from '../../text/glob.ts';
 
 /** Windows limits a command line to 32,767 characters. */
 const maxPrunedFolders = 150;
+const maxNamedChars = process.platform === 'win32' ? 20_000 : 400_000;
 
-/**
- * Tells ripgrep which files under `folder` to visit. The glob itself is never passed, because
- * ripgrep would let it override `.gitignore`; it only prunes, and the results are matched later.
- */
-export function walkArguments(folder: string, glob: Glob, includeIgnored: boolean): string[] {
-  const args = ['--no-config', '--hidden', '--null', '--path-separator=/', '--glob=!.git'];
-  if (includeIgnored) args.push('--no-ignore');
-  else args.push('--glob=!node_modules', '--no-ignore-global', '--no-ignore-messages');
+/** Mapped files are checked for NULs only at their start, so results would depend on how many there are. */
+const common = [
+  '--no-config',
+  '--hidden',
+  '--null',
+  '--no-mmap',
+  '--path-separator=/',
+  '--glob=!.git',
+];
+const ignoring = [
+  '--glob=!node_modules',
+  '--no-ignore-global',
+  '--no-ignore-dot',
+  '--no-ignore-messages',
+];
 
-  // Outside a repository, a `.gitignore` further up (say, of dotfiles) is about something else.
-  const isInRepository = pathAndParents(folder).some((each) => existsSync(path.join(each, '.git')));
-  if (!isInRepository) args.push('--no-require-git', '--no-ignore-parent');
-
-  if (glob.fileName) args.push(`--type-add=wanted:${glob.fileName}`, '--type=wanted');
-  const pruned = siblingFolders(folder, glob.folders).slice(0, maxPrunedFolders);
+/** Whose ignore rules a walk obeys. Outside a repository, those further up (say, of dotfiles) do not count. */
+export function walkArguments(rules: 'repository' | 'folder' | 'none'): string[] {
+  if (rules === 'none') return [...common, '--no-ignore'];
   return [
-    ...args,
-    ...pruned.map((each) => `--glob=!/${each.replaceAll(/[^\p{L}\p{N}/]/gu, '\\$&')}/`),
+    ...common,
+    ...ignoring,
+    ...(rules === 'folder' ? ['--no-require-git', '--no-ignore-parent'] : []),
+  ];
+}
+
+/** The arguments of each run that it takes to search these files. */
+export function namedArguments(files: string[]): string[][] {
+  const runs: string[][] = [];
+  let room = 0;
+  for (const file of files) {
+    if ((room -= file.length + 10) < 0) {
+      runs.push([...walkArguments('none'), '--with-filename', '--']);
+      room = maxNamedChars;
+    }
+    runs.at(-1)?.push(`./${file}`);
+  }
+  return runs;
+}
+
+/** The glob itself is never passed, because ripgrep would let it override `.gitignore`. It only prunes. */
+export function pruningArguments(folder: string, { fileName, folders }: Glob): string[] {
+  const pruned = siblingFolders(folder, folders).slice(0, maxPrunedFolders);
+  return [
+    ...(fileName ? [`--type-add=wanted:${fileName}`, '--type=wanted'] : []),
+    ...pruned.map((each) => `--glob=!/${escapeGlob(each)}/`),
   ];
 }
 

@@ -1,5 +1,5 @@
-import { Failure } from '../../../platform/errors.ts';
-import { libc } from '../../../platform/libc.ts';
+import { Failure } from './errors.ts';
+import { libc } from './libc.ts';
 
 /** O_CLOEXEC, close_range's number and CLOSE_RANGE_CLOEXEC, the same on x64 and arm64. */
 const closeOnExec = 0o2000000;
