@@ -14,17 +14,18 @@ const maxStepBytes = 8 * mebibyte;
 const description = `Run many file steps in one call. Changes apply all or nothing, can be undone, and need a new idempotency_key (resending one is safe). Later steps see earlier ones. Page further rows with ops_result.
 Ops (? = optional):
 read_text path start_line? limit?
-glob pattern path?
+glob pattern(without a slash: any depth) path?
 grep pattern(literal unless regex) path? glob? regex? context_lines?
 grep_many patterns path? glob?
 write_text path content
 replace_text path|glob pattern replacement regex?($1) whole_word? replace_all?(else it must occur once; glob replaces all)
 copy|move path to (file or folder)
 delete path recursive?
-mkdir|exists|sha256|count_lines path
+mkdir|sha256|count_lines path
+exists path (an assertion: fails if it does not)
 assert_contains path text
 assert_equal path other
-undo ref(a batch's or command's details_ref)
+undo ref(any tool's details_ref)
 To overwrite or delete a file, read it first or give expected_sha256 (a hash, or "$<id>.sha256" of an earlier step). recursive needs neither.`;
 
 const input = z.strictObject({

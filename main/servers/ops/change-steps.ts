@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { absent, maxCopyBytes, permissionsOf } from '../../core/disk/entry.ts';
 import type { RowData, StepContext } from '../../core/files/batches/batch.ts';
-import { notFound, type Draft } from '../../core/files/batches/draft.ts';
+import type { Draft } from '../../core/files/batches/draft.ts';
 import { assertKnown, writeText } from '../../core/files/batches/edit-file.ts';
 import { copied, deleteTree, moved, transferTree } from '../../core/files/batches/edit-tree.ts';
 import { assertSizeWithin, Failure } from '../../platform/errors.ts';
@@ -34,7 +34,7 @@ export async function transfer(
   const { draft } = context;
   const { guard } = draft;
   const from = step.op === 'move' ? guard.resolveEntry(step.path) : guard.resolve(step.path);
-  if (draft.kindOf(from) === 'absent') throw notFound(guard, from);
+  if (draft.kindOf(from) === 'absent') throw draft.notFound(from);
   const to = destinationOf(from, step.to, draft);
   const row = { path: guard.display(from), value: guard.display(to) };
   if (isInside(from, to))
@@ -79,7 +79,7 @@ export async function deletePath(step: StepOf<'delete'>, context: StepContext): 
   const filePath = draft.guard.resolveEntry(step.path);
   const row = { path: draft.guard.display(filePath) };
   const kind = draft.kindOf(filePath);
-  if (kind === 'absent') throw notFound(draft.guard, filePath);
+  if (kind === 'absent') throw draft.notFound(filePath);
   assertNotRoot(draft, filePath);
   if (kind === 'folder' && !step.recursive && draft.list(filePath).length > 0)
     throw new Failure(

@@ -1,6 +1,5 @@
 import { digestChunks } from '../../core/disk/digest.ts';
 import type { RowData, StepContext } from '../../core/files/batches/batch.ts';
-import { notFound } from '../../core/files/batches/draft.ts';
 import { binaryFailure, scanText } from '../../core/text/scan-text.ts';
 import { positionAfter, TextWindow } from '../../core/text/text-window.ts';
 import { Failure } from '../../platform/errors.ts';
@@ -62,7 +61,7 @@ export async function hashFile(
 
 export function assertExists(step: StepOf<'exists'>, { draft }: StepContext): RowData {
   const filePath = draft.guard.resolve(step.path);
-  if (draft.kindOf(filePath) === 'absent') throw notFound(draft.guard, filePath);
+  if (draft.kindOf(filePath) === 'absent') throw draft.notFound(filePath);
   return { path: draft.guard.display(filePath), value: true };
 }
 

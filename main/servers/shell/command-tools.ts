@@ -16,7 +16,7 @@ export function commandTools(services: ShellServices): Tool[] {
   const shellRun = defineTool({
     name: 'shell_run',
     title: 'Run a command',
-    description: `Run a command (default ${defaultShell}; no stdin). Its file changes can be undone. Long output is cut and saved. For servers use job_start. unsandboxed: asks the user, for git push, Docker and the like.`,
+    description: `Run a command (default ${defaultShell}; no stdin). Its file changes can be undone, except those in not_saved. Long output is cut and saved. For servers use job_start. unsandboxed: asks the user, for git push, Docker and the like.`,
     annotations: { destructiveHint: true },
     input: z.strictObject({ ...commandFields, timeout_ms: timeoutField }),
     access: (args, call) => authorizeCommand(services, args, call),

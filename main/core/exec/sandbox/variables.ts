@@ -40,6 +40,9 @@ export function sandboxVariables(
     PATH: realSearchPath(environment['PATH'] ?? ''),
     HOME,
     NODE_USE_ENV_PROXY: '1',
+    // Or the user would be asked for a host that the command has no need of.
+    npm_config_update_notifier: 'false',
+    PIP_DISABLE_PIP_VERSION_CHECK: '1',
     pnpm_config_store_dir: pnpmStore(HOME),
   };
 }

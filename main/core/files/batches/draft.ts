@@ -143,6 +143,16 @@ export class Draft implements Disposable {
     return entry;
   }
 
+  notFound(filePath: string): Failure {
+    const stepId = this.#changes.get(filePath)?.stepId;
+    return stepId
+      ? new Failure(
+          'not_found',
+          `${this.guard.display(filePath)} would be gone after the step ${stepId}.`,
+        )
+      : notFound(this.guard, filePath);
+  }
+
   isChanged(filePath: string): boolean {
     return this.#changes.has(filePath);
   }
@@ -231,7 +241,7 @@ export class Draft implements Disposable {
   }
 
   #asFile(filePath: string, entry: DiskEntry): FileEntry {
-    if (entry.kind === 'absent') throw notFound(this.guard, filePath);
+    if (entry.kind === 'absent') throw this.notFound(filePath);
     return loadedFile(
       filePath,
       entry.kind === 'file' ? { ...entry, bytes: this.bytesOf(entry) } : entry,

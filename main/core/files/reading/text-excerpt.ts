@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer';
+import { hash } from 'node:crypto';
 import { closeSync, fstatSync, readSync } from 'node:fs';
 import { Failure } from '../../../platform/errors.ts';
 import { clipEnd, countNewlines } from '../../../platform/strings.ts';
@@ -8,7 +10,7 @@ import { codecFor } from '../../text/codec.ts';
 import { binaryFailure, scanText } from '../../text/scan-text.ts';
 import { TextWindow } from '../../text/text-window.ts';
 import type { OpenFile } from '../batches/draft.ts';
-import { heading, linesThatFit, type Excerpt, type Range } from './excerpt.ts';
+import { heading, linesThatFit, wholeFile, type Excerpt, type Range } from './excerpt.ts';
 
 export interface ReadOptions {
   /** The most that one path can get. */
@@ -33,6 +35,12 @@ export async function readTextExcerpt(
   options: ReadOptions,
 ): Promise<Excerpt & { sha256?: string }> {
   const { chunks, filePath, path: name } = file;
+  const [only] = Array.isArray(chunks) ? (chunks as Buffer[]) : [];
+  // Most files are small and plain, and need none of what follows.
+  if (only && !options.encoding && isUtf8(only) && !only.includes(0)) {
+    const text = only.toString().replace(/^\uFEFF/, '');
+    return { ...excerptOfText(name, text, range), sha256: hash('sha256', only) };
+  }
   const large = Array.isArray(chunks) ? undefined : readEndsIfLarge(filePath, options.maxBytes);
   const window =
     'from' in range
@@ -70,6 +78,15 @@ export async function readTextExcerpt(
 
 /** For text that is in memory. */
 export function excerptOfText(name: string, text: string, range: Range): Excerpt {
+  if (range === wholeFile && text !== '') {
+    const whole = heading(name) + numberLines(text);
+    const size = Buffer.byteLength(whole);
+    return {
+      size,
+      render: (room) =>
+        size <= room ? whole : excerptOfText(name, text, { ...wholeFile }).render(room),
+    };
+  }
   if ('last' in range)
     return numbered(name, lastLines(text, range.last, countNewlines(text)), range);
   const lines = splitLines(text);
@@ -117,6 +134,12 @@ function numbered(name: string, { text, first, total, isLossy }: Lines, range: R
       return show([`${cut}…`], start, 'this line is cut: read_text in ops_batch takes start_char');
     },
   };
+}
+
+function numberLines(text: string): string {
+  let [shown, number] = ['', 0];
+  for (const line of splitLines(text)) shown += `${(number += 1)}\t${line}\n`;
+  return shown;
 }
 
 function splitLines(text: string): string[] {
