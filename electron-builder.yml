@@ -19,6 +19,7 @@ files:
   - '!node_modules/@vscode/ripgrep-!(${platform}-${arch})/**'
   - '!node_modules/@koromix/koffi-!(${platform}-${arch})/**'
   - '!node_modules/@koromix/*/musl_*/**'
+  - '!node_modules/@napi-rs/keyring-*-musl/**'
   - '!node_modules/node-pty/prebuilds/!(${platform}-${arch})/**'
   # Sources, manuals and debug symbols.
   - '!node_modules/koffi/{doc,lib,vendor}/**'

@@ -12,10 +12,16 @@ export default {
   ],
   project: ['{main,preload,renderer,scripts,bench,test}/**/*.{ts,tsx,js,cjs}'],
   // The tasks in scripts/, and the tests of the sandbox, run these as programs.
-  ignoreDependencies: ['create-vite', 'electron-builder', 'pnpm'],
+  ignoreDependencies: [
+    '@modelcontextprotocol/conformance',
+    'create-vite',
+    'electron-builder',
+    'pnpm',
+  ],
   // System programs, which npm does not supply.
   ignoreBinaries: [
     'apt-get',
+    'openssl',
     'truncate',
     'convert',
     'display',
@@ -26,7 +32,6 @@ export default {
     'micromamba',
     'mount',
     'stdbuf',
-    'umount',
     'unshare',
     'wine',
     'wineserver',

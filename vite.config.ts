@@ -21,7 +21,14 @@ export default defineConfig({
   resolve: { alias: { '@xterm/headless': '@xterm/headless/lib-headless/xterm-headless.mjs' } },
   ssr: {
     noExternal: true,
-    external: ['electron', 'better-sqlite3', '@vscode/ripgrep', 'koffi', 'node-pty'],
+    external: [
+      'electron',
+      'better-sqlite3',
+      '@vscode/ripgrep',
+      'koffi',
+      'node-pty',
+      '@napi-rs/keyring',
+    ],
     resolve: { mainFields: ['module', 'main'] },
   },
   build: {

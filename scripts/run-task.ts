@@ -1,6 +1,7 @@
 import { TaskError } from './task-error.ts';
 import { bench } from './tasks/bench.ts';
 import { build } from './tasks/build.ts';
+import { conformance } from './tasks/conformance.ts';
 import { docs } from './tasks/docs.ts';
 import { faults } from './tasks/faults.ts';
 import { format } from './tasks/format.ts';
@@ -16,6 +17,7 @@ const tasks: Record<string, (args: string[]) => Promise<void>> = {
   build,
   package: packageApp,
   bench,
+  conformance,
   faults,
   format,
   icons,

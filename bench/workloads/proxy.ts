@@ -11,11 +11,9 @@ import { race, timed, type Trial } from '../race.ts';
 import { connect, type Launch, type Session } from '../session.ts';
 import { HOSTS, type Bench, type Host, type Row } from '../workload.ts';
 
-const START_DELAYS_MS = [200, 400, 600, 800, 1000];
-
 export async function proxy(bench: Bench): Promise<Row[]> {
   const rows: Row[] = [];
-  for (const measure of [proxiedCall, fiveServers, noManifest]) {
+  for (const measure of [proxiedCall, tenServers]) {
     // A desktop has room for one tray icon at a time.
     await using cleanUp = new AsyncDisposableStack();
     rows.push(...(await measure({ ...bench, cleanUp })));
@@ -68,37 +66,25 @@ async function proxiedCall(bench: Bench): Promise<Row[]> {
   ];
 }
 
-async function fiveServers(bench: Bench): Promise<Row[]> {
-  const slow = (ms: number): Launch => fixture('slow-server.cjs', String(ms));
-  const slowest = Math.max(...START_DELAYS_MS);
-  const servers = Object.fromEntries(START_DELAYS_MS.map((ms) => [`after${ms}`, slow(ms)]));
-  const trials = {
-    floor: connectTrial(bench, { ...slow(slowest), env: throwawayEnv(bench) }, 'read'),
-    ...(await overHosts(async (host) => {
-      const deckhand = await withServers(bench, host, servers);
-      await (await deckhand.connect()).close();
-      return connectTrial(bench, deckhand.bridge(), `mcp__after${slowest}__read`);
-    })),
-  };
-  const { ms } = await race(trials, { warmUp: 1, rounds: 5 });
-  const title = 'Spawn to `tools/list` with five servers (floor: the slowest alone)';
-  return [{ title, unit: 'ms', values: ms, target: { limit: 1.2, of: 'floor' } }];
-}
-
-async function noManifest(bench: Bench): Promise<Row[]> {
+async function tenServers(bench: Bench): Promise<Row[]> {
   const rows: Row[] = [];
+  const servers = Object.fromEntries(
+    Array.from({ length: 10 }, (_, index) => [`s${index}`, fixture('bare-server.cjs')]),
+  );
   for (const host of HOSTS) {
-    const deckhand = await prepareDeckhand(bench, host, makeFolder(bench));
-    await deckhand.connect();
+    await using cleanUp = new AsyncDisposableStack();
+    const deckhand = await withServers({ ...bench, cleanUp }, host, servers);
+    await (await deckhand.connect()).close();
     const bridge = deckhand.bridge();
-    const without = { ...bridge, args: [...(bridge.args ?? []), '--only', 'ops,shell'] };
     const trials = {
-      floor: connectTrial(bench, without, 'ops_batch'),
-      [host]: connectTrial(bench, bridge, 'ops_batch'),
+      floor: connectTrial(bench, { ...bridge, cwd: makeFolder(bench) }, 'ops_batch'),
+      [host]: connectTrial(bench, bridge, 'mcp__s9__read'),
     };
     const { ms } = await race(trials, { warmUp: 3, rounds: 31 });
-    const title = `Spawn to \`tools/list\`, no manifest, ${host} (floor: \`--only ops,shell\`)`;
-    rows.push({ title, unit: 'ms', values: ms, target: { limit: 1.05, of: 'floor', only: host } });
+    await deckhand.connect();
+    assert.match(await deckhand.cli(['servers', 'list']), /(Starts when used[^]*){10}/);
+    const title = `Spawn to \`tools/list\` with ten servers that were used before, ${host} (floor: with none)`;
+    rows.push({ title, unit: 'ms', values: ms, target: { limit: 1.5, of: 'floor', only: host } });
   }
   return rows;
 }

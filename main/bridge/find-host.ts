@@ -1,9 +1,8 @@
 import type { Socket } from 'node:net';
 import { connectToHost } from '../ipc/connect.ts';
-import { findDesktopLaunch } from '../ipc/desktop-launch.ts';
 import { readHostInfo } from '../ipc/host-info.ts';
 import type { BridgePreamble } from '../ipc/preamble.ts';
-import { headlessLaunch, startHost } from '../ipc/start-host.ts';
+import { backgroundLaunches, startHost } from '../ipc/start-host.ts';
 import { isNewer } from '../platform/version.ts';
 
 const handoverTimeoutMs = 15_000;
@@ -37,9 +36,7 @@ export async function findHost(
   if (socket) return socket;
   if (!isFirst && readHostInfo(stateFolder)?.state === 'stopped') throw new HostStopped();
 
-  const desktop = findDesktopLaunch(stateFolder);
-  const background = desktop ? [{ ...desktop, args: [...desktop.args, '--background'] }] : [];
-  return startHost(stateFolder, [...background, headlessLaunch()], connect);
+  return startHost(stateFolder, backgroundLaunches(stateFolder), connect);
 }
 
 async function waitForHandover(stateFolder: string): Promise<void> {

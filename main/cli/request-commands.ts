@@ -5,6 +5,7 @@ import { requestLines, requestTitle, type ApprovalRequest } from '../contract/co
 import { absolutePath } from '../platform/home-path.ts';
 import { applyConfirmed } from './confirm.ts';
 import { print, printDiff } from './print.ts';
+import { signIn } from './sign-in.ts';
 import { useControl } from './use-control.ts';
 
 interface AllowOptions {
@@ -39,6 +40,9 @@ async function allow(
   id: string,
   { access: level, folder, all: forAll, yes }: AllowOptions,
 ): Promise<void> {
+  const request = await useControl((control) => findRequest(control, id));
+  if (request?.kind === 'sign-in')
+    return signIn({ project: request.project, name: request.server }, true);
   const answer = { id, level, folder: folder && absolutePath(folder), forAll };
   await applyConfirmed(
     async (control) => {
@@ -59,6 +63,10 @@ async function refuse(id: string): Promise<void> {
 }
 
 async function showRequest(control: Control, id: string): Promise<void> {
-  const request = (await control('status', {})).requests.find((each) => each.id === id);
+  const request = await findRequest(control, id);
   if (request) printRequest(request);
+}
+
+async function findRequest(control: Control, id: string): Promise<ApprovalRequest | undefined> {
+  return (await control('status', {})).requests.find((each) => each.id === id);
 }

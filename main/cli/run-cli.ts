@@ -7,6 +7,8 @@ import { addJobsCommands } from './jobs-commands.ts';
 import { addNetworkCommands } from './network-commands.ts';
 import { addRequestCommands } from './request-commands.ts';
 import { addRootsCommands } from './roots-commands.ts';
+import { addSecretsCommands } from './secrets-commands.ts';
+import { addServersCommands } from './servers-commands.ts';
 import { addSetupCommands } from './setup-commands.ts';
 import { addTrustCommands } from './trust-commands.ts';
 import { addUndoCommands } from './undo-commands.ts';
@@ -30,6 +32,8 @@ export async function runCli(args: string[]): Promise<void> {
   addNetworkCommands(program);
   addRootsCommands(program);
   addTrustCommands(program);
+  addServersCommands(program);
+  addSecretsCommands(program);
   addJobsCommands(program);
   addHistoryCommands(program);
   addUndoCommands(program);

@@ -1,6 +1,11 @@
 import type { Control } from '../contract/control/control.ts';
 import { entryLines } from '../contract/control/entry-lines.ts';
-import type { EntrySummary, ProjectSummary } from '../contract/control/projects.ts';
+import {
+  stateLabels,
+  type EntrySummary,
+  type ListedEntry,
+  type ProjectSummary,
+} from '../contract/control/projects.ts';
 import { baseName } from '../contract/wording.ts';
 import { confirm, showProblem } from './dialogs.ts';
 import { action, limited, note, notes, separator, submenu, type MenuItem } from './menu-items.ts';
@@ -8,10 +13,33 @@ import { action, limited, note, notes, separator, submenu, type MenuItem } from 
 const maxProjects = 12;
 const maxLinesShown = 20;
 
-export async function serversMenu(control: Control): Promise<MenuItem[]> {
+const maxTroubles = 3;
+
+/** `troubles` go to the top of the menu. A sign-in that a client waits for is a request, and is there already. */
+export async function serversMenu(
+  control: Control,
+): Promise<{ menu: MenuItem[]; troubles: MenuItem[] }> {
   const manifests = (await control('listProjects', {})).filter(({ exists }) => exists);
   const items = manifests.map((each) => projectItem(each, control));
-  return items.length > 0 ? [submenu('Servers', limited(items, maxProjects, control))] : [];
+  const troubles = manifests.flatMap(({ project, entries }) =>
+    entries
+      .filter(
+        ({ status }) =>
+          status.state === 'failed' ||
+          status.state === 'restarting' ||
+          status.state === 'needs_secret',
+      )
+      .map(({ name, status }) =>
+        action(
+          `${stateLabels[status.state]}: the server ${name}${project ? ` of ${baseName(project)}` : ''}…`,
+          () => control('show', { view: 'Projects' }),
+        ),
+      ),
+  );
+  return {
+    menu: items.length > 0 ? [submenu('Servers', limited(items, maxProjects, control))] : [],
+    troubles: limited(troubles, maxTroubles, control),
+  };
 }
 
 /** Trust is offered only where the whole entry is on show. */
@@ -39,8 +67,9 @@ function projectItem({ project, error, entries }: ProjectSummary, control: Contr
   ]);
 }
 
-function entryItem(project: string | null, entry: EntrySummary, control: Control): MenuItem {
-  const { name, hash, enabled, trust, problem } = entry;
+function entryItem(project: string | null, entry: ListedEntry, control: Control): MenuItem {
+  const { name, hash, trust, problem, status } = entry;
+  const enabled = entry.enabled && !status.isOffForMe;
   const verb = enabled ? 'Switch off' : 'Switch on';
   const flip = async (): Promise<void> => {
     const detail = 'This edits the manifest, and applies to every connected client at once.';
@@ -54,9 +83,16 @@ function entryItem(project: string | null, entry: EntrySummary, control: Control
     if (trust !== 'trusted') return reviewItems(project, entry, control);
     return [action('Withdraw trust', () => control('untrustEntry', { project, name }))];
   };
-  const state = problem ? 'broken' : trust === 'trusted' ? (enabled ? 'on' : 'off') : trust;
+  const state = problem || trust === 'trusted' ? stateLabels[status.state].toLowerCase() : trust;
+  const signIn = action('Sign in…', () =>
+    control('beginSignIn', { project, name, opensBrowser: true }),
+  );
   return {
     id: JSON.stringify([project, name, hash, 'entry']),
-    ...submenu(`${name} (${state})`, [...trustStatus(), action(`${verb}…`, flip)]),
+    ...submenu(`${name} (${state})`, [
+      ...(status.state === 'needs_sign_in' ? [signIn] : []),
+      ...trustStatus(),
+      action(`${verb}…`, flip),
+    ]),
   };
 }

@@ -30,9 +30,15 @@ export async function trayMenu(
   ]);
   const waiting = [
     ...requestMenu(requests, noSandbox, control),
+    ...servers.troubles,
     ...problems.map((problem) => action(`${damage}…`, () => showProblem(damage, problem))),
   ];
-  const groups = [waiting, [folders, ...servers, ...sessions], jobs, hostItems(status, control)];
+  const groups = [
+    waiting,
+    [folders, ...servers.menu, ...sessions],
+    jobs,
+    hostItems(status, control),
+  ];
   return {
     items: groups.flatMap((group) => (group.length > 0 ? [separator, ...group] : [])).slice(1),
     needsAttention: waiting.length > 0,

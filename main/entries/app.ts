@@ -1,4 +1,4 @@
-import { app } from 'electron';
+import { app, shell } from 'electron';
 import type { ViewName } from '../contract/control/host.ts';
 import { capture } from '../desktop/capture.ts';
 import {
@@ -31,6 +31,7 @@ async function start(): Promise<void> {
     loginItem,
     openPreferenceFile,
     capture,
+    openBrowser: (url) => shell.openExternal(url),
     show,
   });
   if ('remote' in elected) {

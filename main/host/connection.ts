@@ -118,7 +118,10 @@ export class Connection implements ConnectionHandler {
     const mcpRoot = launchFolder(this.#preamble) ? undefined : await askForRoot?.();
     this.#caller = this.#callerWith(name, mcpRoot);
     if (this.mountsServers && !this.#ended) {
-      this.#project = new ProjectServer(this.#services.projects.mount(this.#caller, channel));
+      this.#project = new ProjectServer(
+        this.#services.projects.mount(this.#caller, channel),
+        this.#services.calls,
+      );
     }
     this.#services.events.emit('callerJoined', this.#caller);
     this.#services.events.emit('connections');

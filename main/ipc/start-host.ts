@@ -3,7 +3,7 @@ import { closeSync, openSync, statfsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { builtFile } from '../platform/app-files.ts';
 import { environmentOutsideAppImage, launchScript } from '../platform/app-image.ts';
-import type { HostLaunch } from './desktop-launch.ts';
+import { findDesktopLaunch, type HostLaunch } from './desktop-launch.ts';
 import { readHostInfo } from './host-info.ts';
 import { prepareStateFolder } from './state-folder.ts';
 
@@ -11,7 +11,16 @@ const startTimeoutMs = 25_000;
 const pollMs = 8;
 const maxLogBytes = 1024 * 1024;
 
-export function headlessLaunch(): HostLaunch {
+/** The app with no window where it can run, and otherwise a headless host. */
+export function backgroundLaunches(stateFolder: string): HostLaunch[] {
+  const desktop = findDesktopLaunch(stateFolder);
+  return [
+    ...(desktop ? [{ ...desktop, args: [...desktop.args, '--background'] }] : []),
+    headlessLaunch(),
+  ];
+}
+
+function headlessLaunch(): HostLaunch {
   const { program, args } = launchScript(builtFile('deckhand.cjs'));
   return {
     program,

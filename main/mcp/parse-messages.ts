@@ -1,4 +1,4 @@
-import { isDeeperThan, isRecord } from '../platform/json.ts';
+import { isDeeperThan, isRecord, parseExactJson } from '../platform/json.ts';
 import type { LineHandlers } from '../platform/lines.ts';
 import { errorReply, failureReply, rpcCodes, type Message, type MessageId } from './json-rpc.ts';
 
@@ -17,7 +17,7 @@ export function parseMessages(
       if (line === '') return;
       let value: unknown;
       try {
-        value = JSON.parse(line);
+        value = parseExactJson(line);
       } catch (error) {
         const text = `The message is not valid JSON: ${(error as Error).message}`;
         return reply(errorReply(recoverId(line), rpcCodes.parseError, text));

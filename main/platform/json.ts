@@ -18,3 +18,21 @@ export function tryReadJson(file: string): unknown {
     return undefined;
   }
 }
+
+const { rawJSON } = JSON as unknown as { rawJSON: (text: string) => unknown };
+/** A double holds any number of up to 15 digits. */
+const longNumber = /[:,[]\s*-?\d[\d.]{15}/;
+
+/** Keeps numbers that a double would round, so that `JSON.stringify` writes them as they came. */
+export function parseExactJson(text: string, keep: (source: string) => unknown = rawJSON): unknown {
+  if (!mayHaveLongNumber(text)) return JSON.parse(text);
+  return JSON.parse(text, (_key, value: unknown, { source = '' }: { source?: string } = {}) =>
+    typeof value === 'number' && source.length > 15 && source !== String(value)
+      ? keep(source)
+      : value,
+  );
+}
+
+export function mayHaveLongNumber(text: string): boolean {
+  return longNumber.test(text);
+}

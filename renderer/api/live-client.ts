@@ -22,7 +22,7 @@ const outdatedBy: Record<Topic, MethodName[]> = {
   jobs: ['listJobs', 'status'],
   network: ['listNetworkRules'],
   locks: ['listLocks'],
-  projects: ['listProjects'],
+  projects: ['listProjects', 'listSecrets'],
   settings: ['listClients', 'getStartAtLogin', 'getCommandOnPath', 'getPreferences'],
 };
 

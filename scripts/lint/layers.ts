@@ -19,7 +19,7 @@ const LAYERS: Record<string, string> = {
     'history mounts setup screenshots exec files recording timeline tree access store text disk',
   'main/core/exec': 'supervisor|gateway jobs commands . sandbox held|network process',
   'main/core/files': 'reading search batches',
-  'main/core/mounts': '. manifest',
+  'main/core/mounts': '. credentials manifest',
   'main/core/setup': 'clients .',
   'main/core/store': '. migrations',
   'main/host': 'doctor . control wiring',
@@ -43,6 +43,7 @@ const PACKAGE_USERS: Record<string, string[]> = {
   electron: ['main/desktop', 'main/entries/app.ts', 'preload'],
   'electron-store': ['main/desktop'],
   '@modelcontextprotocol/sdk': ['main/mcp'],
+  '@modelcontextprotocol/client': ['main/mcp/client'],
 };
 
 /** Says which rule an import breaks, if any. */

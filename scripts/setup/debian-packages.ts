@@ -34,7 +34,9 @@ export const DESKTOP_PACKAGES: string[] = [
   'git',
   // The sandbox, and the everyday tools that its tests run.
   'bubblewrap',
+  'bindfs',
   'curl',
+  'openssl',
   'make',
   'python3-pytest',
   'python3-venv',

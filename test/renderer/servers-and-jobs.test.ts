@@ -13,7 +13,7 @@ const everything = path.join(
 function manifestWith(env) {
   const mcpServers = {
     everything: { command: 'node', args: [everything, 'stdio'], env },
-    legacy: { type: 'sse', url: 'http://127.0.0.1:9/' },
+    legacy: { type: 'ws', url: 'http://127.0.0.1:9/' },
   };
   return { '.agents/mcp.json': JSON.stringify({ mcpServers }, null, 2) };
 }
@@ -31,8 +31,8 @@ test('by keyboard: trust a server, see what changed in it, and switch it off and
   expect(await hasEcho()).toBe(false);
   await press(button('Trust everything'));
   await expect.poll(hasEcho).toBe(true);
-  await press(page.locator('summary', { hasText: 'running' }));
-  await see('mcp__everything__echo');
+  await press(page.locator('summary').first());
+  await see(/^echo$/);
   await inspect('projects-full');
 
   writeFiles(project, manifestWith({ MODE: '${DEPLOY_TOKEN:-none}' }));
@@ -43,10 +43,9 @@ test('by keyboard: trust a server, see what changed in it, and switch it off and
 
   const before = readText(project, '.agents/mcp.json');
   await press(page.getByRole('switch', { name: 'everything is on' }), 'Space');
-  await press(inDialog('Switch off'));
+  await press(inDialog('Off for everyone'));
   await expect.poll(hasEcho).toBe(false);
   await press(page.getByRole('switch', { name: 'everything is on', checked: false }), 'Space');
-  await press(inDialog('Switch on'));
   await expect.poll(hasEcho).toBe(true);
   expect(readText(project, '.agents/mcp.json')).toBe(before);
 

@@ -29,7 +29,11 @@ export async function connectAgent({
       undefined,
       options,
     );
-    return { ...JSON.parse(result.content[0].text), isError: result.isError === true };
+    const [{ text }] = result.content;
+    return {
+      ...(text.startsWith('==> ') ? { text } : JSON.parse(text)),
+      isError: result.isError === true,
+    };
   }
 
   return {

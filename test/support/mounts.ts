@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { execaSync } from 'execa';
 import { expect } from 'vitest';
 import { z } from 'zod';
 import { createWorld, writeFiles } from './world.ts';
@@ -84,4 +85,12 @@ export function processesWith(word) {
       return false;
     }
   });
+}
+
+/** The files in a folder that hold any of these texts. */
+export function filesHolding(folder, texts) {
+  const patterns = texts.flatMap((each) => ['-e', each]);
+  return execaSync('grep', ['-rlF', ...patterns, folder], { reject: false })
+    .stdout.split('\n')
+    .filter(Boolean);
 }

@@ -42,12 +42,14 @@ export function createWorld({
     makeProject,
 
     /** Runs `deckhand` with these arguments. A failure is a result, not an exception. */
-    cli: (...args) =>
+    cli: (...args) => world.cliWith({}, ...args),
+    cliWith: (options, ...args) =>
       execa(command[0], [...command.slice(1), ...args], {
         env,
         extendEnv: false,
         cwd: folder,
         reject: false,
+        ...options,
       }),
 
     /** The control API, as the window and the command line use it, with or without a host. */

@@ -6,22 +6,28 @@ export function entryLines({
   target,
   definition,
   variables,
+  secrets,
   diff,
 }: EntrySummary): string[] {
-  const { env, cwd, headers } = JSON.parse(definition) as Record<string, unknown>;
+  const { env, cwd, headers, oauth } = JSON.parse(definition) as Record<string, unknown>;
   const pairs = (label: string, record: unknown): string[] =>
     Object.entries(record ?? {}).map(
       ([name, value]) => `${label} ${name} = ${JSON.stringify(value)}`,
     );
   return [
     ...(transport === 'http'
-      ? [`Connects to ${target}`, ...pairs('Sends the header', headers)]
+      ? [
+          `Connects to ${target}`,
+          ...pairs('Sends the header', headers),
+          ...pairs('Signs in with', oauth),
+        ]
       : [
           `Runs ${target}`,
           ...(typeof cwd === 'string' ? [`In ${cwd}`] : []),
           ...pairs('Sets', env),
         ]),
     ...(variables.length > 0 ? [`Reads your variables ${variables.join(', ')}`] : []),
+    ...(secrets.length > 0 ? [`Gets your secrets ${secrets.join(', ')}`] : []),
     ...(diff
       ? ['Changed since you trusted it:', ...diff.split('\n').filter((line) => /^[^@]/.test(line))]
       : []),

@@ -26,28 +26,94 @@ export interface EntrySummary {
   definition: string;
   /** The environment variables that it reads by name. */
   variables: string[];
+  secrets: string[];
   /** A unified diff from the trusted definition, when that is another. */
   diff: string | null;
   /** Why the entry is broken. */
   problem: string | null;
 }
 
-/** `blocked`: the folder's level allows no commands, or Deckhand is paused. */
+/** `blocked`: the folder's level allows no commands, or Deckhand is paused. `idle`: it starts at its first use. */
 export type ServerState =
-  'off' | 'invalid' | 'untrusted' | 'blocked' | 'starting' | 'running' | 'restarting' | 'failed';
+  | 'off'
+  | 'invalid'
+  | 'untrusted'
+  | 'blocked'
+  | 'starting'
+  | 'running'
+  | 'restarting'
+  | 'failed'
+  | 'idle'
+  | 'needs_sign_in'
+  | 'needs_secret';
+
+/** Those that the user must do something about, the worst first. */
+export const troubledStates: ServerState[] = [
+  'invalid',
+  'failed',
+  'needs_sign_in',
+  'needs_secret',
+  'restarting',
+  'blocked',
+];
+
+export const stateLabels: Record<ServerState, string> = {
+  off: 'Off',
+  invalid: 'Broken',
+  untrusted: 'Not trusted yet',
+  blocked: 'Blocked',
+  idle: 'Starts when used',
+  starting: 'Starting',
+  running: 'Running',
+  restarting: 'Down, trying again',
+  failed: 'Failed',
+  needs_sign_in: 'Needs sign-in',
+  needs_secret: 'Needs a secret',
+};
 
 export interface ServerSummary {
   name: string;
   origin: 'project' | 'user';
   state: ServerState;
+  /** When it came into that state. */
+  since: number | null;
   /** Why it is not running. */
   problem: string | null;
   /** For a `blocked` server: the grant that would let it run. */
   missingGrant: { folder: string; grantee: Grantee; level: Level } | null;
+  missingSecrets: string[];
   /** As the client sees them. */
   tools: string[];
+  /** As the server names them, with those that are off. */
+  ownTools: string[];
   /** Its end, with any lines of stdout that were not protocol. */
   stderr: string;
+}
+
+/** A server as a whole, whichever clients have it. */
+export interface ServerStatus extends Omit<
+  ServerSummary,
+  'name' | 'origin' | 'tools' | 'ownTools'
+> {
+  tools: { name: string; isOn: boolean }[];
+  isOffForMe: boolean;
+  isSignedIn: boolean;
+}
+
+export type ListedEntry = EntrySummary & { status: ServerStatus };
+
+export interface ImportableServer {
+  /** The file that it is in. */
+  source: string;
+  project: string | null;
+  entry: EntrySummary;
+}
+
+export interface SecretSummary {
+  name: string;
+  /** Null if it is for all. */
+  project: string | null;
+  store: 'keychain' | 'file';
 }
 
 export interface ConnectionServers {
@@ -64,11 +130,16 @@ export interface ProjectSummary {
   exists: boolean;
   /** While there is one, `entries` are the last good ones. */
   error: ManifestProblem | null;
-  entries: EntrySummary[];
+  entries: ListedEntry[];
   connections: ConnectionServers[];
 }
 
 const shownEntry = { project: text, name: z.string(), hash: text };
+const server = { project: text.nullable(), name: z.string().min(1) };
+const secret = {
+  project: text.nullable(),
+  name: z.string().regex(/^[\w.-]{1,200}$/, 'must be of A-Z a-z 0-9 _ . -'),
+};
 
 export const projectMethods = {
   /** Connected, approved or trusted projects that have servers, and last the user-level manifest. */
@@ -80,6 +151,41 @@ export const projectMethods = {
   /** Forgets both trust and refusal, so the entry asks again. */
   untrustEntry: method({ project: text, name: z.string() })(),
   /** Switching on resolves once the server has mounted. If it cannot, the manifest is restored. */
-  switchEntry: method({ project: text.nullable(), name: z.string(), enabled: z.boolean() })(),
-  restartServer: method({ connection: text, name: z.string() })(),
+  switchEntry: method({ ...server, enabled: z.boolean() })(),
+  /** For this person only: one tool, or without one the whole server. */
+  switchForMe: method({ ...server, tool: text.optional(), enabled: z.boolean() })(),
+  /** Restarts it for its clients, or with none gives it a trial run. */
+  testServer: method(server)<{ problem: string | null }>(),
+  /** Takes JSON as a server's README gives it. Returns the servers and the secrets that it made. */
+  addServers: method({
+    project: text.nullable(),
+    snippet: z.string().max(1_000_000),
+    name: z.string().optional(),
+  })<{ names: string[]; secrets: string[] }>(),
+  removeServer: method(server)(),
+  listImportable: method({ project: text.nullable() })<{
+    servers: ImportableServer[];
+    problems: string[];
+  }>(),
+  /** `from` is the project that was listed. The hash is that of what was shown. */
+  importServer: method({ ...server, from: text.nullable(), hash: text })(),
+  /** Gives the address at which to sign in. */
+  beginSignIn: method({
+    ...server,
+    opensBrowser: z.boolean(),
+    environment: z.record(z.string(), z.string()).optional(),
+  })<string>(),
+  /** Waits for the browser's return, or takes the address at which it ended. */
+  finishSignIn: method({ ...server, address: z.string().optional() })(),
+  signOut: method(server)(),
+  listSecrets: method({})<SecretSummary[]>(),
+  setSecret: method({
+    ...secret,
+    value: z
+      .string()
+      .min(1, 'is empty')
+      .max(65_536)
+      .regex(/^[^\0]*$/, 'cannot hold a NUL character'),
+  })(),
+  removeSecret: method(secret)(),
 };

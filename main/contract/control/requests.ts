@@ -21,6 +21,13 @@ interface ServerRequest {
   entry: EntrySummary;
 }
 
+interface SignInRequest {
+  kind: 'sign-in';
+  /** Null for a user-level server. */
+  project: string | null;
+  server: string;
+}
+
 interface HostRequest {
   kind: 'host';
   host: string;
@@ -43,6 +50,7 @@ interface HeldRequest {
 export type RequestDetails = (
   | FolderRequest
   | ServerRequest
+  | SignInRequest
   | HostRequest
   | CommandRequest
   | HeldRequest
@@ -80,6 +88,8 @@ export function requestTitle(request: ApprovalRequest): string {
       return `${client} asks for ${request.level} access to ${request.folder ? baseName(request.folder) : 'a folder'}`;
     case 'server':
       return `${baseName(request.project)} wants to mount the server ${request.entry.name}`;
+    case 'sign-in':
+      return `Needs sign-in: the server ${request.server}${request.project ? ` of ${baseName(request.project)}` : ''}`;
     case 'host':
       return `${baseName(request.scope)} asks to reach ${request.host}`;
     case 'command':
@@ -121,6 +131,8 @@ export function allowLabel(request: ApprovalRequest): string {
       return `Allow ${request.level}`;
     case 'server':
       return `Trust ${request.entry.name}`;
+    case 'sign-in':
+      return 'Sign in…';
     case 'host':
       return `Allow for ${baseName(request.scope)}`;
     case 'command':

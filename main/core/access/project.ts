@@ -58,3 +58,9 @@ function followPointer(file: string, prefix: string): string | undefined {
     return undefined;
   }
 }
+
+/** A worktree, and then its repository. */
+export function withRepository(project: string): string[] {
+  const repository = findRepositoryOfWorktree(project);
+  return repository ? [project, repository] : [project];
+}

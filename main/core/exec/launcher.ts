@@ -51,9 +51,13 @@ export class Launcher {
   }
 
   /** The caller's environment, completed from the login shell, with nothing of Electron's. */
-  environmentFor(caller: Caller, isFresh = false): Promise<Environment> {
-    if (isFresh) this.#environments.forget(caller);
+  environmentFor(caller: Caller): Promise<Environment> {
     return this.#environments.of(caller);
+  }
+
+  /** The login shell is then asked again. */
+  forgetEnvironment(caller: Caller): void {
+    this.#environments.forget(caller);
   }
 
   /** Settles when the commands and servers that a killed host left have been ended. */

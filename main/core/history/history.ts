@@ -13,6 +13,7 @@ import { displayPath } from '../../platform/paths.ts';
 import type { Secrets } from '../access/secrets.ts';
 import type { Jobs } from '../exec/jobs/jobs.ts';
 import type { RowStore } from '../files/batches/row-store.ts';
+import type { CallLog } from '../mounts/call-log.ts';
 import type { CommandRecorder } from '../recording/command-recorder.ts';
 import { fileDiff, type LoadBytes } from '../text/file-diff.ts';
 import { gitPatch } from '../text/git-patch.ts';
@@ -31,6 +32,7 @@ const entriesForFilters = 5000;
 interface HistoryDependencies extends UndoDependencies {
   rows: RowStore;
   secrets: Secrets;
+  calls: CallLog;
   commands: CommandRecorder;
   jobs: Jobs;
 }
@@ -177,6 +179,7 @@ export class History {
   async #catchUp(): Promise<void> {
     await this.#deps.batches.flush();
     this.#deps.commands.saveFinished();
+    this.#deps.calls.flush();
     await this.#deps.recorder.flushQuiet();
   }
 }

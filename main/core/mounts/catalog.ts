@@ -2,8 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Listing, ListKind } from '../../mcp/client/listings.ts';
 import type { MountedServer } from './mounted-server.ts';
 import { nameTools, type Offer } from './names.ts';
-
-const listTimeoutMs = 5000;
+import { listTimeoutMs } from './server-lists.ts';
 
 export interface Route extends Offer {
   mounted: MountedServer;
@@ -17,10 +16,19 @@ export class Catalog {
   #lists: Record<string, unknown> = {};
 
   /** Returns which of the client's lists have changed. */
-  update(servers: MountedServer[], isConfigured: boolean): string[] {
-    this.tools = nameTools(servers.flatMap((server) => routesTo(server, server.tools.listings)));
+  update(
+    servers: MountedServer[],
+    isConfigured: boolean,
+    switchedOff: (server: MountedServer) => string[],
+  ): string[] {
+    // Named first, so that switching a tool off renames no other.
+    const named = nameTools(servers.flatMap((server) => routesTo(server, server.lists.tools)));
+    const off = new Map(servers.map((server) => [server, switchedOff(server)]));
+    this.tools = new Map(
+      named.entries().filter(([, { mounted, name }]) => !off.get(mounted)?.includes(name)),
+    );
     const offering = (capability: string): string[] =>
-      servers.flatMap(({ session, launch }) => (session?.offers(capability) ? launch.key : []));
+      servers.flatMap(({ lists, launch }) => (lists.offers(capability) ? launch.key : []));
     const before = this.#lists;
     this.#lists = {
       tools: [isConfigured, listingsOf(this.tools)],
@@ -31,6 +39,12 @@ export class Catalog {
       (kind) => !isDeepStrictEqual(before[kind], this.#lists[kind]),
     );
   }
+}
+
+/** The MCP Apps extension lets a tool be meant for the model, for the server's own app, or both. */
+export function isVisibleTo(audience: 'model' | 'app', { _meta: meta }: Listing): boolean {
+  const visibility = (meta as { ui?: { visibility?: unknown } } | undefined)?.ui?.visibility;
+  return !Array.isArray(visibility) || visibility.includes(audience);
 }
 
 export function listingsOf(routes: Map<string, Route>): Listing[] {
@@ -45,7 +59,7 @@ export async function gather(
 ): Promise<Route[]> {
   const lists = servers.map(async (server) => {
     const limited = AbortSignal.any([signal, AbortSignal.timeout(listTimeoutMs)]);
-    return routesTo(server, await server.list(kind, limited));
+    return routesTo(server, await server.lists.read(kind, limited));
   });
   return (await Promise.all(lists)).flat();
 }

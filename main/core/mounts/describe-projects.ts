@@ -1,5 +1,6 @@
 import type { ProjectSummary } from '../../contract/control/projects.ts';
 import type { Projects } from './projects.ts';
+import { statusOf } from './server-status.ts';
 import { summarizeEntry } from './summarize-entry.ts';
 
 export function describeProject(projects: Projects, project: string | null): ProjectSummary {
@@ -10,7 +11,10 @@ export function describeProject(projects: Projects, project: string | null): Pro
     manifest,
     exists,
     error,
-    entries: entries.map((entry) => summarizeEntry(entry, trust.trustStatus(project, entry))),
+    entries: entries.map((entry) => ({
+      ...summarizeEntry(entry, trust.trustStatus(project, entry)),
+      status: statusOf(projects, project, entry),
+    })),
     connections: [...projects.connected]
       .filter(({ caller }) => (caller.project ?? null) === project)
       .map((mounts) => {

@@ -5,13 +5,12 @@ import { Failure, toFailure } from '../../platform/errors.ts';
 import type { Access } from '../access/access.ts';
 import type { Caller } from '../access/caller.ts';
 import type { Pause } from '../access/pause.ts';
-import type { Launcher } from '../exec/launcher.ts';
 import type { Environment } from '../exec/process/environment.ts';
 import type { PreferenceStore } from '../store/preferences.ts';
 import { Catalog } from './catalog.ts';
-import type { FailedServers } from './failed-servers.ts';
+import type { ServerSecrets } from './credentials/server-secrets.ts';
 import type { ManifestFile } from './manifest/manifest-file.ts';
-import { MountedServer } from './mounted-server.ts';
+import { MountedServer, type ServerDependencies } from './mounted-server.ts';
 import { prefixOf } from './names.ts';
 import {
   findUnmountedReason,
@@ -25,15 +24,13 @@ import type { TrustStore } from './trust-store.ts';
 const refreshTimeoutMs = 1000;
 const paused: Unmounted = { state: 'blocked', problem: 'Deckhand is paused.' };
 
-export interface MountDependencies {
-  launcher: Launcher;
+export interface MountDependencies extends Omit<ServerDependencies, 'client' | 'onChange'> {
+  secrets: ServerSecrets;
   access: Access;
   pause: Pause;
   trust: TrustStore;
-  failedServers: FailedServers;
   preferences: PreferenceStore;
   onChange(): void;
-  onLog(): void;
 }
 
 /** The manifests that apply to a connection, the one that wins last. */
@@ -79,7 +76,10 @@ export class Mounts {
 
   /** Whether there is anything to tell a client about. */
   get isConfigured(): boolean {
-    return this.errors.length > 0 || [...this.#slots.values()].some(({ entry }) => entry.enabled);
+    return (
+      this.errors.length > 0 ||
+      [...this.#slots.values()].some(({ status }) => status.state !== 'off')
+    );
   }
 
   slot(name: string): Slot | undefined {
@@ -88,22 +88,28 @@ export class Mounts {
 
   summarize(): ServerSummary[] {
     const names = Map.groupBy(this.catalog.tools, ([, route]) => route.server);
-    return Array.from(this.#slots, ([name, { project, status }]) => ({
-      name,
-      origin: project === null ? 'user' : 'project',
-      state: status.state,
-      problem: status.problem,
-      missingGrant: ('launch' in status ? null : status.missingGrant) ?? null,
-      tools: names.get(name)?.map(([tool]) => tool) ?? [],
-      stderr: 'log' in status ? status.log.text : '',
-    }));
+    return Array.from(this.#slots, ([name, { project, status }]) => {
+      const [server, unmounted] = 'launch' in status ? [status, undefined] : [undefined, status];
+      return {
+        name,
+        origin: project === null ? 'user' : 'project',
+        state: status.state,
+        since: server?.since ?? null,
+        problem: status.problem,
+        missingGrant: unmounted?.missingGrant ?? null,
+        missingSecrets: unmounted?.missingSecrets ?? [],
+        tools: names.get(name)?.map(([tool]) => tool) ?? [],
+        ownTools: server?.lists.tools.map((tool) => tool.name) ?? [],
+        stderr: server?.log.text ?? '',
+      };
+    });
   }
 
   /** Resolves when the catalog is as fresh as a bounded wait can make it. */
   async ready(wantedTool?: string): Promise<void> {
     await this.opened;
     await this.#awaitStarts(wantedTool);
-    const refreshing = this.servers.flatMap(({ tools }) => tools.refreshing ?? []);
+    const refreshing = this.servers.flatMap(({ lists }) => lists.refreshing ?? []);
     if (refreshing.length > 0) await waitAtMost(Promise.all(refreshing), refreshTimeoutMs);
   }
 
@@ -114,23 +120,33 @@ export class Mounts {
     this.#apply();
   }
 
+  /** With the profile as it is now, and at once, even if it would wait for its first use. */
   async restart(name: string): Promise<void> {
-    const slot = this.#slots.get(name);
-    if (!slot) throw new Failure('not_found', `That connection has no server "${name}".`);
-    const { status } = slot;
-    if (!('launch' in status)) throw new Failure('unavailable', status.problem ?? 'It is off.');
-    this.#slots.delete(name);
-    this.#stop(status);
-    this.#environment = await this.#deps.launcher
-      .environmentFor(this.caller, true)
-      .catch(toFailure);
+    const status = this.#slots.get(name)?.status;
+    this.#environment = undefined;
+    this.#deps.launcher.forgetEnvironment(this.caller);
+    if (status && 'launch' in status) {
+      this.#slots.delete(name);
+      this.#stop(status);
+    }
     await this.reconcile();
+    this.servers.find((server) => server.name === name)?.wake();
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
+    this.#remember();
     for (const server of this.servers) this.#stop(server);
     await Promise.all(this.#stopping.values());
+  }
+
+  /** So that a failure is still shown once its client has gone. */
+  #remember(): void {
+    for (const summary of this.summarize()) {
+      const slot = this.#slots.get(summary.name);
+      if (slot && 'launch' in slot.status && summary.state !== 'starting')
+        this.#deps.memory.noteSeen(slot.status.launch, slot.entry.hash, summary);
+    }
   }
 
   async #open(): Promise<void> {
@@ -141,26 +157,27 @@ export class Mounts {
 
   /** A server that failed or was late last time is waited for only by a call that is meant for it. */
   async #awaitStarts(wantedTool = ''): Promise<void> {
-    const { failedServers, preferences } = this.#deps;
+    const { memory, preferences } = this.#deps;
     const starting = (): MountedServer[] =>
       this.#isClosed ? [] : this.servers.filter(({ state }) => state === 'starting');
     const awaited = starting().filter(
-      ({ name, launch }) => wantedTool.startsWith(prefixOf(name)) || !failedServers.has(launch.key),
+      ({ name, launch }) => wantedTool.startsWith(prefixOf(name)) || !memory.hasFailed(launch.key),
     );
     if (awaited.length === 0) return;
     const timeoutMs = preferences.values.serverWaitSeconds * 1000;
     await waitAtMost(Promise.all(awaited.map(({ tried }) => tried)), timeoutMs);
     for (const late of starting())
-      if (awaited.includes(late)) failedServers.set(late.launch.key, true);
+      if (awaited.includes(late)) memory.setFailed(late.launch.key, true);
   }
 
   /** True if a server waits for the environment, which only connections that have one pay for. */
   #apply(): boolean {
     if (this.#isClosed) return false;
     const candidates = new Map(
-      this.#sources.flatMap(({ project, manifest }) =>
-        manifest.entries.map((entry) => [entry.name, { entry, project }] as const),
-      ),
+      this.#sources
+        .flatMap(({ project, manifest }) => manifest.entries.map((entry) => ({ entry, project })))
+        .filter((candidate, _, all) => !this.#yieldsToUser(candidate, all))
+        .map((candidate) => [candidate.entry.name, candidate]),
     );
     const plans = new Map(Array.from(candidates, ([name, each]) => [name, this.#plan(each)]));
     const kept = new Map<string, MountedServer>();
@@ -179,18 +196,23 @@ export class Mounts {
     return [...plans.values()].includes(undefined);
   }
 
+  /** Refusing a project's entry must not cost the user their own of that name. */
+  #yieldsToUser({ entry, project }: Candidate, all: Candidate[]): boolean {
+    const isShadowing =
+      project !== null &&
+      all.some((each) => each.project === null && each.entry.name === entry.name);
+    return isShadowing && this.#deps.trust.trustStatus(project, entry).trust === 'refused';
+  }
+
   /** What cannot be checked does not run. */
   #plan(candidate: Candidate): ServerLaunch | Unmounted | undefined {
-    const { trust, access, launcher } = this.#deps;
     const environment = this.#environment;
     try {
-      const reason = findUnmountedReason(candidate, trust);
+      const reason = findUnmountedReason(candidate, this.#deps);
       if (reason) return reason;
       if (this.#deps.pause.isOn) return paused;
-      if (!environment) return undefined;
       if (environment instanceof Failure) throw environment;
-      const sandboxProblem = launcher.sandbox.availability.lastProblem;
-      return planLaunch(candidate, { caller: this.caller, access, environment, sandboxProblem });
+      return planLaunch(candidate, { ...this.#deps, caller: this.caller, environment });
     } catch (error) {
       return { state: 'failed', problem: toFailure(error).message };
     }
@@ -201,11 +223,12 @@ export class Mounts {
     if ('state' in plan) return plan;
     const onChange = ({ state, failedStarts }: MountedServer): void => {
       if (this.#isClosed) return;
-      if (state !== 'starting') this.#deps.failedServers.set(plan.key, failedStarts > 0);
+      if (state !== 'starting')
+        this.#deps.memory.setFailed(plan.key, failedStarts > 0 && state !== 'needs_sign_in');
       this.#publish();
     };
     const deps = { ...this.#deps, client: this.client, onChange };
-    return new MountedServer(name, plan, deps, this.#stopping.get(name));
+    return new MountedServer(plan, deps, this.#stopping.get(name));
   }
 
   /** A successor waits for its predecessor, so the last promise of a name stands for them all. */
@@ -214,7 +237,9 @@ export class Mounts {
   }
 
   #publish(): void {
-    const changed = this.catalog.update(this.servers, this.isConfigured);
+    const changed = this.catalog.update(this.servers, this.isConfigured, ({ launch }) =>
+      this.#deps.memory.switchedOff(launch),
+    );
     // Until then the client's lists are still waiting, and will have it all.
     if (this.#isOpen)
       for (const kind of changed) this.client.notify(`notifications/${kind}/list_changed`);

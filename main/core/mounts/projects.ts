@@ -11,6 +11,7 @@ import type { HostEvents } from '../access/events.ts';
 import type { FolderRequests } from '../access/folder-requests.ts';
 import type { GrantStore } from '../access/grant-store.ts';
 import type { Question, Requests } from '../access/requests.ts';
+import { scopeOfProject, type ServerName } from './credentials/server-name.ts';
 import { ManifestFile } from './manifest/manifest-file.ts';
 import { Mounts, type MountDependencies, type Sources } from './mounts.ts';
 import { summarizeEntry } from './summarize-entry.ts';
@@ -86,6 +87,14 @@ export class Projects {
     this.deps.events.emit('projects');
   }
 
+  /** The connections that have this very server. */
+  usersOf({ project, name }: ServerName): Mounts[] {
+    return [...this.connected].filter((mounts) => {
+      const slot = mounts.slot(name);
+      return slot && scopeOfProject(slot.project) === scopeOfProject(project);
+    });
+  }
+
   /** As it is on the disk now. */
   manifestOf(project: string | null): ManifestFile {
     const { stateFolder, preferences } = this.deps;
@@ -94,9 +103,16 @@ export class Projects {
         ? path.resolve(project, expandHome(preferences.values.configPath))
         : path.join(stateFolder, 'mcp.json');
     const known = this.#manifests.get(project);
-    if (known?.refresh()) void this.reconcile({ mayAsk: true });
     const manifest = known ?? new ManifestFile(locate);
     this.#manifests.set(project, manifest);
+    const hasChanged = known?.refresh();
+    // A file that is missing may be in the middle of a save, or on a disk that is not mounted.
+    if (project && (!known || hasChanged) && manifest.exists && !manifest.error)
+      this.deps.trust.forgetAllBut(
+        project,
+        manifest.entries.map(({ name }) => name),
+      );
+    if (hasChanged) void this.reconcile({ mayAsk: true });
     return manifest;
   }
 
@@ -138,7 +154,11 @@ export class Projects {
       return (this.#manifests.get(project)?.entries ?? [])
         .map((entry) => summarizeEntry(entry, trust.trustStatus(project, entry)))
         .filter(
-          (it) => it.enabled && !it.problem && (it.trust === 'new' || it.trust === 'changed'),
+          (it) =>
+            it.enabled &&
+            !it.problem &&
+            !this.deps.memory.switchedOff({ project, name: it.name }).includes('') &&
+            (it.trust === 'new' || it.trust === 'changed'),
         );
     };
     requests.closeSettled();

@@ -30,7 +30,7 @@ export class ResourceRouter {
     const { servers } = this.#mounts;
     const listed = (): MountedServer[] =>
       servers.filter((server) => server === this.#owners.get(uri));
-    const offering = servers.filter(({ session }) => session?.offers('resources'));
+    const offering = servers.filter(({ lists }) => lists.offers('resources'));
     if (listed().length > 0) return listed();
     if (offering.length < 2) return offering;
     const kinds = ['resources', 'resourceTemplates'] as const;

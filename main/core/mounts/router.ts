@@ -1,15 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import { rpcCodes, textField, type Params, type Reply } from '../../mcp/json-rpc.ts';
 import { gather, listingsOf, type Route } from './catalog.ts';
 import type { MountedServer } from './mounted-server.ts';
 import type { Mounts } from './mounts.ts';
 import { namePrompts } from './names.ts';
 import { ResourceRouter } from './resource-router.ts';
+import { withTaskAliases } from './server-traffic.ts';
 
 /** Takes each of a client's requests to the server that it is meant for, and the reply back. */
 export class Router {
   readonly #mounts: Mounts;
   readonly #resources: ResourceRouter;
-  readonly #tasks = new Map<unknown, MountedServer>();
+  readonly #tasks = new Map<unknown, { server: MountedServer; taskId: unknown }>();
 
   constructor(mounts: Mounts) {
     this.#mounts = mounts;
@@ -19,8 +21,12 @@ export class Router {
   async callTool({ mounted, name }: Route, params: Params, signal: AbortSignal): Promise<Reply> {
     const reply = await mounted.request('tools/call', { ...params, name }, signal);
     const { task } = (reply.result ?? {}) as { task?: Params };
-    if (task) this.#tasks.set(task['taskId'], mounted);
-    return reply;
+    if (!task) return reply;
+    const { taskId } = task;
+    const isTaken = (this.#tasks.get(taskId)?.server ?? mounted) !== mounted;
+    if (isTaken) mounted.traffic.taskAliases.set(taskId, randomUUID());
+    this.#tasks.set(mounted.traffic.taskAliases.get(taskId) ?? taskId, { server: mounted, taskId });
+    return aliased(reply, mounted);
   }
 
   async request(method: string, params: Params, signal: AbortSignal): Promise<Reply> {
@@ -54,8 +60,10 @@ export class Router {
         return { result: {} };
       case 'tasks/get':
       case 'tasks/result':
-      case 'tasks/cancel':
-        return ask(this.#tasks.get(params['taskId']));
+      case 'tasks/cancel': {
+        const { server, taskId } = this.#tasks.get(params['taskId']) ?? {};
+        return aliased(await ask(server, { taskId }), server);
+      }
       default:
         return { error: { code: rpcCodes.methodNotFound, message: 'Method not found' } };
     }
@@ -67,13 +75,19 @@ export class Router {
         method === 'notifications/roots/list_changed' ||
         (method === 'notifications/progress' &&
           traffic.progressTokens.has(params?.['progressToken']));
-      if (isMeant) void session?.peer.notify(method, params);
+      if (isMeant) session?.notify(method, params);
     }
   }
 
   async #prompts(signal: AbortSignal): Promise<Map<string, Route>> {
     return namePrompts(await gather(this.#mounts.servers, 'prompts', signal));
   }
+}
+
+function aliased(reply: Reply, server: MountedServer | undefined): Reply {
+  return server && reply.result
+    ? { result: withTaskAliases(reply.result as Params, server.traffic.taskAliases) }
+    : reply;
 }
 
 function unknown(method: string): Reply {

@@ -3,14 +3,16 @@ const maxChars = 16_000;
 /** The end of a server's stderr, across its restarts. */
 export class ServerLog {
   readonly #onGrowth: () => void;
+  readonly #redact: (text: string) => string;
   #text = '';
 
-  constructor(onGrowth: () => void) {
+  constructor(onGrowth: () => void, redact: (text: string) => string) {
+    this.#redact = redact;
     this.#onGrowth = onGrowth;
   }
 
   get text(): string {
-    return this.#text.slice(-maxChars);
+    return this.#redact(this.#text).slice(-maxChars);
   }
 
   append(text: string): void {

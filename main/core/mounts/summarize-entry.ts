@@ -2,7 +2,7 @@ import type { EntrySummary } from '../../contract/control/projects.ts';
 import { diffTexts } from '../text/unified-diff.ts';
 import type { ManifestEntry } from './manifest/parse-manifest.ts';
 import type { ServerConfig } from './manifest/server-config.ts';
-import { variablesOf } from './manifest/variables.ts';
+import { referencesOf } from './manifest/variables.ts';
 import type { TrustStatus } from './trust-store.ts';
 
 /** What a person needs to see in order to judge an entry. */
@@ -17,7 +17,7 @@ export function summarizeEntry(entry: ManifestEntry, trustStatus: TrustStatus): 
     transport: config?.transport ?? null,
     target: config ? targetOf(config) : '',
     definition,
-    variables: config ? variablesOf(config) : [],
+    ...(config ? referencesOf(config) : { variables: [], secrets: [] }),
     diff: trustedBefore === undefined ? null : diffTexts(`${trustedBefore}\n`, `${definition}\n`),
     problem,
   };

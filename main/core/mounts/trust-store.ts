@@ -1,5 +1,5 @@
 import type { TrustState } from '../../contract/control/projects.ts';
-import { findRepositoryOfWorktree } from '../access/project.ts';
+import { withRepository } from '../access/project.ts';
 import type { Database } from '../store/database.ts';
 import type { ManifestEntry } from './manifest/parse-manifest.ts';
 
@@ -53,7 +53,21 @@ export class TrustStore {
   /** Also in the repository, or a worktree would at once inherit the trust again. */
   forget(project: string, name: string): void {
     const remove = this.#database.sql('DELETE FROM trust WHERE project = ? AND name = ?');
-    for (const folder of withRepository(project)) remove.run(folder, name);
+    this.#database.erase(() =>
+      withRepository(project).forEach((folder) => remove.run(folder, name)),
+    );
+  }
+
+  /** What was stored of an entry may hold its token, so it goes with the entry. */
+  forgetAllBut(project: string, names: string[]): void {
+    const stored = this.#database
+      .sql<string>('SELECT name FROM trust WHERE project = ?')
+      .pluck()
+      .all(project);
+    const gone = stored.filter((name) => !names.includes(name));
+    const remove = this.#database.sql('DELETE FROM trust WHERE project = ? AND name = ?');
+    if (gone.length > 0)
+      this.#database.erase(() => gone.forEach((name) => remove.run(project, name)));
   }
 
   forgetAddresses(project: string): void {
@@ -65,9 +79,4 @@ export class TrustStore {
   projects(): string[] {
     return this.#database.sql<string>('SELECT DISTINCT project FROM trust').pluck().all();
   }
-}
-
-function withRepository(project: string): string[] {
-  const repository = findRepositoryOfWorktree(project);
-  return repository ? [project, repository] : [project];
 }

@@ -49,6 +49,16 @@ export class Database {
     return this.#transaction(work) as Result;
   }
 
+  /** For deleting what may be secret: nothing of it stays in free pages or in the log. */
+  erase(work: () => void): void {
+    this.#sqlite.exec('PRAGMA secure_delete = ON');
+    try {
+      this.transaction(work);
+    } finally {
+      this.#sqlite.exec('PRAGMA secure_delete = OFF; PRAGMA wal_checkpoint(TRUNCATE)');
+    }
+  }
+
   /** For what a power cut may lose. A kill still cannot, and the next durable write covers it. */
   transactionWithoutSync<Result>(work: () => Result): Result {
     if (this.#sqlite.inTransaction) return work();

@@ -12,6 +12,7 @@ import {
 import {
   checkDamage,
   checkHost,
+  checkKeychain,
   checkPause,
   checkRoots,
   checkStandIns,
@@ -28,6 +29,7 @@ const checks: Record<string, Check> = {
   roots: checkRoots,
   pause: checkPause,
   damage: checkDamage,
+  keychain: checkKeychain,
   ripgrep: checkRipgrep,
   sandbox: checkSandbox,
   'stand-ins': checkStandIns,

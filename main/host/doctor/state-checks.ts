@@ -1,6 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import path from 'node:path';
 import { findStandIns } from '../../core/exec/sandbox/stand-ins.ts';
+import { keychainProblem } from '../../core/mounts/credentials/keychain.ts';
 import { listDamage } from '../../core/store/damaged.ts';
 import { connectControl } from '../../ipc/control-client.ts';
 import { readHostInfo } from '../../ipc/host-info.ts';
@@ -87,4 +88,26 @@ export const checkPause: Check = (context) =>
 export const checkDamage: Check = ({ stateFolder }) => {
   const damage = isFolder(stateFolder) ? listDamage(stateFolder) : [];
   return damage.length > 0 ? damage.map(problem) : [ok('Nothing has been set aside.')];
+};
+
+export const checkKeychain: Check = async (context) => {
+  const { stateFolder } = context;
+  const missing = await keychainProblem();
+  const where = `${path.join(stateFolder, 'secrets')}, which only you can read`;
+  if (missing)
+    return [
+      note(`There is no keychain here (${missing}), so secrets and sign-ins are kept in ${where}.`),
+    ];
+  return context.ask(async (control) => {
+    const inFiles = (await control('listSecrets', {}))
+      .filter(({ store }) => store === 'file')
+      .map(({ name }) => name);
+    return [
+      inFiles.length > 0
+        ? note(
+            `These secrets are in ${where}. Set them again to move them to the keychain: ${inFiles.join(', ')}`,
+          )
+        : ok('Secrets and sign-ins are kept in the keychain.'),
+    ];
+  });
 };

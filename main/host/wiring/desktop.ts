@@ -8,5 +8,6 @@ export interface Desktop {
   loginItem: LoginItem;
   openPreferenceFile: OpenPreferenceFile;
   capture: Capture;
+  openBrowser: (url: string) => Promise<void>;
   show(view?: ViewName): void;
 }

@@ -27,8 +27,13 @@ import { BatchRunner } from '../../core/files/batches/batch-runner.ts';
 import { RowStore } from '../../core/files/batches/row-store.ts';
 import { Expiry } from '../../core/history/expiry.ts';
 import { History } from '../../core/history/history.ts';
-import { FailedServers } from '../../core/mounts/failed-servers.ts';
+import { CallLog } from '../../core/mounts/call-log.ts';
+import { CredentialStore } from '../../core/mounts/credentials/credential-store.ts';
+import { ServerSecrets } from '../../core/mounts/credentials/server-secrets.ts';
+import { SignIns } from '../../core/mounts/credentials/sign-ins.ts';
 import { Projects } from '../../core/mounts/projects.ts';
+import { ServerMemory } from '../../core/mounts/server-memory.ts';
+import { SignInRequests } from '../../core/mounts/sign-in-requests.ts';
 import { TrustStore } from '../../core/mounts/trust-store.ts';
 import { CommandRecorder } from '../../core/recording/command-recorder.ts';
 import { RecordedRoots } from '../../core/recording/recorded-roots.ts';
@@ -72,6 +77,8 @@ export interface Services extends Store, ShellServices, OpsServices {
   networkRules: NetworkRules;
   networks: Networks;
   projects: Projects;
+  signInRequests: SignInRequests;
+  calls: CallLog;
   /** Leaves the database open. */
   close(): Promise<void>;
 }
@@ -154,15 +161,22 @@ export async function openServices(store: Store): Promise<Services> {
 
   const screenshotGrants = new ScreenshotGrants(database, events, requests);
   const screenshots = new ScreenshotFolder(path.join(stateFolder, 'screenshots'));
+  const credentials = new CredentialStore(stateFolder, database);
+  const signIns = new SignIns(credentials);
+  const calls = new CallLog({ ...store, timeline, credentials });
   const projects = new Projects({
     ...store,
     access,
     folderRequests,
     launcher,
     trust: new TrustStore(database),
-    failedServers: new FailedServers(database),
+    memory: new ServerMemory(database),
+    secrets: new ServerSecrets(credentials),
+    credentials,
+    signIns,
   });
-  const history = new History({ ...recording, secrets, access, batches, commands, jobs });
+  const signInRequests = new SignInRequests(projects, desktop?.openBrowser);
+  const history = new History({ ...recording, secrets, access, batches, commands, jobs, calls });
   const expiry = new Expiry({ ...recording, batches });
   expiry.start();
   const stopCleanup = scheduleCleanup({ jobs, screenshots, sandbox });
@@ -189,9 +203,13 @@ export async function openServices(store: Store): Promise<Services> {
     screenshotGrants,
     screenshots,
     projects,
+    signInRequests,
+    calls,
     async close() {
       stopCleanup();
       await projects.close();
+      await signIns.close();
+      calls.flush();
       locks.close();
       await Promise.all([jobs.close(), launcher.close()]);
       networks.close();

@@ -10,6 +10,7 @@ import { Failure } from '../../platform/errors.ts';
 import { isDeeperThan } from '../../platform/json.ts';
 import { validate } from '../../platform/validate.ts';
 import { rpcCodes, type Params, type Reply } from '../json-rpc.ts';
+import { withUsableSchemas } from './usable-schemas.ts';
 
 const maxPages = 1000;
 const maxItems = 10_000;
@@ -32,7 +33,7 @@ export interface Listing extends Params {
 }
 
 /**
- * Every page of one of a server's lists, unchanged. What is malformed is left out and logged: a
+ * Every page of one of a server's lists. What is malformed is left out and logged: a
  * client would refuse the whole merged list over it, and lose the other servers too.
  */
 export async function readList(
@@ -44,13 +45,25 @@ export async function readList(
   const listings = new Map<string, Listing>();
   const timeSlice = new TimeSlice();
   let validator: AjvJsonSchemaValidator | undefined;
+  const compiles = (outputSchema: Params): boolean => {
+    try {
+      // As a client will see it, with its numbers rounded.
+      (validator ??= new AjvJsonSchemaValidator()).getValidator(
+        JSON.parse(JSON.stringify(outputSchema)) as Params,
+      );
+      return true;
+    } catch {
+      return false;
+    }
+  };
   for (const given of await readPages(kind, (params) => ask(method, params))) {
     try {
-      const listing = (kind === 'tools' ? withInputSchema(given) : given) as Listing;
-      if (isDeeperThan(maxDepth, listing)) throw new Error('It is nested too deeply.');
+      if (isDeeperThan(maxDepth, given)) throw new Error('It is nested too deeply.');
+      const listing = (
+        kind === 'tools' ? withUsableSchemas(given ?? {}, compiles) : given
+      ) as Listing;
       validate(schema, listing);
-      const { outputSchema, uri, uriTemplate, name } = listing;
-      if (outputSchema) (validator ??= new AjvJsonSchemaValidator()).getValidator(outputSchema);
+      const { uri, uriTemplate, name } = listing;
       listings.set(uri ?? uriTemplate ?? name, listing);
     } catch (error) {
       const name = typeof given?.['name'] === 'string' ? `"${given['name']}"` : 'an item';
@@ -67,19 +80,20 @@ async function readPages(
 ): Promise<(Params | null)[]> {
   let items: (Params | null)[] = [];
   let cursor: unknown;
+  const seen = new Set<unknown>();
   for (let page = 0; page < maxPages && items.length <= maxItems; page += 1) {
     const { result, error } = await ask({ cursor });
-    if (error?.code === rpcCodes.methodNotFound) return [];
+    // Some servers end a list with an empty cursor, and then refuse it.
+    if (error && (error.code === rpcCodes.methodNotFound || cursor === '')) return items;
     if (error) throw new Failure('unavailable', `It cannot list its ${kind}: ${error.message}`);
     const { [kind]: listed, nextCursor } = (result ?? {}) as Params;
     if (Array.isArray(listed)) items = items.concat(listed as Params[]);
-    if (!nextCursor && items.length <= maxItems) return items;
-    cursor = nextCursor;
+    const isLast =
+      typeof nextCursor !== 'string' ||
+      seen.has(nextCursor) ||
+      (nextCursor === '' && items.length === 0);
+    if (isLast && items.length <= maxItems) return items;
+    seen.add((cursor = nextCursor));
   }
   throw new Failure('too_large', `It lists over ${maxItems} ${kind}, or over ${maxPages} pages.`);
-}
-
-/** Tools without arguments often leave out what lenient clients do not miss. */
-function withInputSchema(tool: Params | null): Params {
-  return { ...tool, inputSchema: { type: 'object', ...(tool?.['inputSchema'] as Params) } };
 }

@@ -1,7 +1,9 @@
+import { untilAborted } from '../../platform/async.ts';
 import { Failure } from '../../platform/errors.ts';
-import type { Params } from '../json-rpc.ts';
+import type { Params, Reply } from '../json-rpc.ts';
 import { Peer, type PeerHandlers } from '../peer.ts';
 import type { Listing, ListKind } from './listings.ts';
+import type { StatelessSession } from './stateless-session.ts';
 import type { OpenTransport, ServerTransport } from './transport.ts';
 
 export interface SessionEvents extends Omit<PeerHandlers, 'send'> {
@@ -9,25 +11,25 @@ export interface SessionEvents extends Omit<PeerHandlers, 'send'> {
   onEnd(cause: Failure): void;
 }
 
-interface InitializeResult {
-  protocolVersion?: string;
-  capabilities?: Params;
-  instructions?: string;
+export interface ServerInfo {
+  capabilities?: Params | undefined;
+  instructions?: string | undefined;
 }
 
-/** One run of a server, from its start or connection to its end. */
+/** One run of a server, from its start or connection to its end, in whichever revision it speaks. */
 export class Session {
-  readonly peer: Peer;
-  initializeResult: InitializeResult = {};
+  info: ServerInfo = {};
+  readonly #peer: Peer;
   readonly #events: SessionEvents;
   readonly #ending = new AbortController();
   readonly #ended = Promise.withResolvers<void>();
+  #stateless: StatelessSession | undefined;
   #transport: ServerTransport | undefined;
   #closed: Promise<void> | undefined;
 
   constructor(events: SessionEvents) {
     this.#events = events;
-    this.peer = new Peer({ ...events, send: (message) => this.#transport?.send(message) });
+    this.#peer = new Peer({ ...events, send: (message) => this.#transport?.send(message) });
   }
 
   /** Aborts when the session ends. */
@@ -37,29 +39,69 @@ export class Session {
 
   /** `initializeParams` is the client's own `initialize`, so the server offers what it would offer directly. */
   async open(openTransport: OpenTransport, initializeParams: Params): Promise<void> {
-    this.#transport = await openTransport({
-      onMessage: (message) => this.peer.take(message),
+    const transport = (this.#transport = await openTransport({
+      onMessage: (message) => void (this.#stateless ?? this.#peer).take(message),
       onLog: (text) => this.#events.onLog(text),
       onLost: (cause) => this.end(cause),
+    }));
+    // A program is greeted first, because older ones may ignore a probe or die of it.
+    if (transport.kind === 'http' && (await this.#tryStateless(transport, initializeParams)))
+      return;
+    const greet = (): Promise<Reply> =>
+      this.#peer.request('initialize', initializeParams, this.signal);
+    const { result, error } = await greet().catch(async (failure: Failure) => {
+      if (failure.code !== 'bad_reply' || transport.kind !== 'http') throw failure;
+      await transport.fallBack?.().catch((second: Failure) => {
+        throw second.code === 'sign_in_required' ? second : failure;
+      });
+      return greet();
     });
-    const { result, error } = await this.peer.request('initialize', initializeParams, this.signal);
+    if (
+      error &&
+      transport.kind === 'stdio' &&
+      (await this.#tryStateless(transport, initializeParams))
+    )
+      return;
     if (error) throw new Failure('unavailable', `It refused to start a session: ${error.message}`);
-    this.initializeResult = result ?? {};
-    if (this.initializeResult.protocolVersion)
-      this.#transport.setProtocolVersion?.(this.initializeResult.protocolVersion);
-    await this.peer.notify('notifications/initialized');
+    const { protocolVersion, capabilities, instructions } = result as ServerInfo & {
+      protocolVersion?: string;
+    };
+    this.info = { capabilities, instructions };
+    if (protocolVersion) transport.setProtocolVersion?.(protocolVersion);
+    await this.#peer.notify('notifications/initialized');
   }
 
-  offers(capability: string): boolean {
-    return Boolean(this.initializeResult.capabilities?.[capability]);
+  request(method: string, params: Params | undefined, signal: AbortSignal): Promise<Reply> {
+    return (
+      this.#stateless?.request(method, params, AbortSignal.any([signal, this.signal])) ??
+      this.#peer.request(method, params, signal)
+    );
+  }
+
+  /** A stateless server takes no notifications. */
+  notify(method: string, params: Params | undefined): void {
+    if (!this.#stateless) void this.#peer.notify(method, params);
+  }
+
+  async #tryStateless(transport: ServerTransport, initializeParams: Params): Promise<boolean> {
+    const stateless = await import('./stateless-session.ts');
+    this.#stateless = new stateless.StatelessSession(transport, initializeParams, this.#events);
+    try {
+      this.info = await untilAborted(this.#stateless.open(), this.signal);
+      return true;
+    } catch (error) {
+      this.#stateless = undefined;
+      if (error instanceof Failure) throw error;
+      return false;
+    }
   }
 
   async list(kind: ListKind, signal = this.signal): Promise<Listing[]> {
-    if (!this.offers(kind === 'resourceTemplates' ? 'resources' : kind)) return [];
+    if (!this.info.capabilities?.[kind === 'resourceTemplates' ? 'resources' : kind]) return [];
     const { readList } = await import('./listings.ts');
     return readList(
       kind,
-      (method, params) => this.peer.request(method, params, signal),
+      (method, params) => this.request(method, params, signal),
       (text) => this.#events.onLog(text),
     );
   }
@@ -67,11 +109,12 @@ export class Session {
   /** Fails whatever is in flight. The first cause counts. */
   end(cause: Failure): void {
     if (this.signal.aborted) return;
-    this.peer.close(cause);
+    this.#peer.close(cause);
     this.#ending.abort(cause);
+    this.#stateless?.close();
     this.#events.onEnd(cause);
     this.#ended.resolve();
-    // At once, because `open` may be waiting on the line.
+    // At once, because `open` may be waiting for a reply.
     this.#closed = this.#transport?.close();
   }
 

@@ -3,12 +3,12 @@ import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { waitAtMost } from '../../platform/async.ts';
 import { Failure } from '../../platform/errors.ts';
+import { parseExactJson } from '../../platform/json.ts';
 import { splitLines } from '../../platform/lines.ts';
 import { mebibyte } from '../../platform/units.ts';
 import type { Message } from '../json-rpc.ts';
-import type { ServerTransport, TransportEvents } from './transport.ts';
+import { maxMessageBytes, type ServerTransport, type TransportEvents } from './transport.ts';
 
-const maxMessageBytes = 64 * mebibyte;
 const stderrTimeoutMs = 200;
 const stderrTailChars = 4096;
 const shutdownTimeoutMs = 200;
@@ -59,6 +59,7 @@ export function openStdioTransport(
   });
 
   return {
+    kind: 'stdio',
     send: (message) => void stdin.write(`${JSON.stringify(message)}\n`),
     async close() {
       stdin.end();
@@ -73,7 +74,7 @@ function parseMessage(line: string): Message | undefined {
   // Looking first spares a thrown error for each line of a flood.
   if (!line.includes('"jsonrpc"')) return undefined;
   try {
-    const message = JSON.parse(line.trim()) as Message;
+    const message = parseExactJson(line.trim()) as Message;
     return message.jsonrpc === '2.0' ? message : undefined;
   } catch {
     return undefined;

@@ -1,12 +1,25 @@
 import type { Failure } from '../../platform/errors.ts';
+import { mebibyte } from '../../platform/units.ts';
 import type { Message } from '../json-rpc.ts';
 
-/** A way to one server, over stdio or HTTP. */
+export const maxMessageBytes = 64 * mebibyte;
+
+/** A way to one server. */
 export interface ServerTransport {
-  send(message: Message): Promise<void> | void;
+  /** `http` becomes `sse` if `fallBack` succeeds. */
+  kind: 'stdio' | 'http' | 'sse';
+  send(message: Message, options?: SendOptions): Promise<void> | void;
   setProtocolVersion?(protocolVersion: string): void;
+  /** Tries the older HTTP+SSE transport at the same address. */
+  fallBack?(): Promise<void>;
   /** Resolves when nothing of it is left. */
   close(): Promise<void>;
+}
+
+export interface SendOptions {
+  headers?: Readonly<Record<string, string>> | undefined;
+  requestSignal?: AbortSignal | undefined;
+  onRequestStreamEnd?: (() => void) | undefined;
 }
 
 export type OpenTransport = (events: TransportEvents) => Promise<ServerTransport>;

@@ -1,6 +1,7 @@
-import { listingsOf } from '../../core/mounts/catalog.ts';
+import { isVisibleTo, listingsOf } from '../../core/mounts/catalog.ts';
 import type { Mounts } from '../../core/mounts/mounts.ts';
 import { slugOf } from '../../core/mounts/names.ts';
+import { signInAdvice } from '../../core/mounts/plan-server.ts';
 import { clipAround } from '../../platform/strings.ts';
 import { fitItems, jsonChars, maxResultChars, takeFitting } from '../fit-result.ts';
 
@@ -11,6 +12,7 @@ const charsForServerText = 6000;
 export function searchTools(mounts: Mounts, query: string): object {
   const words = query.toLowerCase().split(/\s+/);
   const matching = listingsOf(mounts.catalog.tools)
+    .filter((tool) => isVisibleTo('model', tool))
     .filter(({ name, description = '' }) => {
       const text = `${name} ${description}`.toLowerCase();
       return words.every((word) => text.includes(word));
@@ -43,20 +45,20 @@ function describeServers(mounts: Mounts): object[] {
   const clip = (text: unknown): string | undefined =>
     typeof text === 'string' ? clipAround(text, 0, charsForServerText / servers.length) : undefined;
   return servers.map(({ name, origin, state, problem, tools }) => {
-    const initializeResult = mounts.servers.find((server) => server.name === name)?.session
-      ?.initializeResult;
+    const info = mounts.servers.find((server) => server.name === name)?.lists.known.info;
     return {
       name: slugOf(name),
       origin,
       state,
       problem: clip(problem && [problem, adviceOf(mounts, name)].join(' ').trim()),
       tools: tools.length,
-      instructions: clip(initializeResult?.instructions),
+      instructions: clip(info?.instructions),
     };
   });
 }
 
 function adviceOf(mounts: Mounts, name: string): string | undefined {
   const status = mounts.slot(name)?.status;
+  if (status && 'refusal' in status && status.refusal) return signInAdvice(status.launch);
   return status && 'advice' in status ? status.advice : undefined;
 }

@@ -110,8 +110,7 @@ test('a crashed server comes back, told what it was told before, and the call is
   await expect.poll(() => told.map(count)).toEqual([3, 3]);
   expect(heard('resources/list_changed')).toHaveLength(1);
   const restarted = (await agent.call('mcp__s__echo', {})).pid;
-  const [{ id: connection }] = (await world.status()).connections;
-  await world.control('restartServer', { connection, name: 's' });
+  await world.control('testServer', { project: world.project, name: 's' });
   const latest = await agent.call('mcp__s__echo', {});
   expect(latest.name).toBe('echo');
   expect([pid, restarted]).not.toContain(latest.pid);
@@ -127,8 +126,13 @@ test('missing, dying, noisy and sloppy servers are reported, and harm no other',
     sloppy: fixture({ tools: [{ name: 7 }, badSchema, 'echo', 'echo'] }),
   }));
   const names = await mountedTools(agent);
-  expect(names).toEqual(['mcp__noisy__echo', 'mcp__flooding__echo', 'mcp__sloppy__echo']);
-  for (const name of names) expect((await agent.call(name, {})).name).toBe('echo');
+  expect(names).toEqual([
+    'mcp__noisy__echo',
+    'mcp__flooding__echo',
+    'mcp__sloppy__badSchema',
+    'mcp__sloppy__echo',
+  ]);
+  for (const name of names) expect((await agent.call(name, {})).name).toBe(name.split('__')[2]);
   expect((await agent.read([{ op: 'glob' }])).status).toBe('completed');
   await expect
     .poll(() => world.servers())
@@ -141,7 +145,7 @@ test('missing, dying, noisy and sloppy servers are reported, and harm no other',
       },
       noisy: { stderr: '[stdout] Welcome!\n[stdout] {"level":"info"}\n' },
       flooding: { stderr: expect.stringMatching(/^[noise\n]{16000}$/) },
-      sloppy: { stderr: expect.stringContaining('Left "badSchema" out') },
+      sloppy: { stderr: expect.stringContaining('Left an item out') },
     });
   expect(world.noted()).toHaveLength(5);
   expect((await world.cli('servers', 'list')).stdout).toContain('no database');

@@ -87,7 +87,7 @@ test('a bad entry is skipped with its reason and place', async () => {
   const bad = {
     empty: [{}, 'needs a "command" or a "url"'],
     text: ['npx thing', 'expected object'],
-    old: [{ type: 'sse', url: 'http://127.0.0.1:1' }, 'retired'],
+    old: [{ type: 'ws', url: 'http://127.0.0.1:1' }, 'type'],
     relative: [{ url: '/mcp' }, 'absolute http'],
     file: [{ url: 'file:///mcp' }, 'absolute http'],
     joined: [{ command: 'a', args: 'b c' }, 'args: '],
@@ -118,7 +118,7 @@ test('a file that is no manifest is refused with the cause', async () => {
   expect(await refusal()).toContain('There is no manifest');
   for (const [content, cause] of [
     ['', 'line 1, column 1'],
-    ['{\n "servers": {}}', 'expected {"mcpServers": {NAME: entry}} at line 2, column 2'],
+    ['{\n "tools": {}}', 'expected {"mcpServers": {NAME: entry}} at line 2, column 2'],
     [' '.repeat(2 ** 20 + 1), 'limit of 1 MiB'],
     ['['.repeat(500_000), 'nested too deeply'],
   ]) {

@@ -29,6 +29,11 @@ export function parseManifest(text: string): ManifestEntry[] {
   return Array.from(entries.values(), (property) => parseEntry(text, property));
 }
 
+/** An entry that is in no file yet. */
+export function toEntry(name: string, definition: object): ManifestEntry {
+  return parseManifest(JSON.stringify({ mcpServers: { [name]: definition } }))[0] as ManifestEntry;
+}
+
 function parseEntry(text: string, { name, node, value }: Property): ManifestEntry {
   const given: unknown = getNodeValue(value);
   const { disabled, enabled, ...rest } = isRecord(given) ? given : {};

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { OAuthSettings } from '../../../mcp/client/http-address.ts';
 import { Failure } from '../../../platform/errors.ts';
 import { validate } from '../../../platform/validate.ts';
 
@@ -13,7 +14,9 @@ export interface StdioConfig {
 export interface HttpConfig {
   transport: 'http';
   url: string;
+  isSse: boolean;
   headers: Record<string, string>;
+  oauth: OAuthSettings;
 }
 
 export type ServerConfig = StdioConfig | HttpConfig;
@@ -23,13 +26,23 @@ const value = z.union([word, z.number(), z.boolean()], 'expected a string').tran
 
 // Other fields belong to other readers of the same file, and are let be.
 const fieldsSchema = z.object({
-  type: z.enum(['stdio', 'http', 'streamable-http']).optional(),
+  type: z.enum(['stdio', 'http', 'streamable-http', 'sse']).optional(),
   command: word.optional(),
   args: z.array(value).default([]),
   env: z.record(z.string().regex(/^[^=\0]+$/), value).default({}),
   cwd: word.optional(),
   url: word.optional(),
   headers: z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), value).default({}),
+  oauth: z
+    .object({
+      clientId: word.optional(),
+      clientSecret: word.optional(),
+      clientMetadataUrl: word.optional(),
+      scopes: z.union([z.array(word), word.transform((all) => all.split(/[\s,]+/))]).optional(),
+      callbackPort: z.int().min(1).max(65_535).optional(),
+    })
+    .or(z.boolean().transform(() => ({})))
+    .default({}),
   disabled: z.boolean().optional(),
   enabled: z.boolean().optional(),
 });
@@ -37,20 +50,17 @@ const fieldsSchema = z.object({
 /** What an entry asks for, with its variables still to be expanded. Throws if it is broken. */
 export function toServerConfig(entry: unknown): ServerConfig {
   const given = Object.entries(validate(z.looseObject({}), entry));
-  for (const [name, field] of given) {
-    if (name === 'type' && field === 'sse') {
-      throw invalid('"sse" is the retired HTTP+SSE transport; use its Streamable HTTP address.');
-    }
+  for (const [name] of given) {
     const meant = name.trim().toLowerCase();
     if (name !== meant && Object.hasOwn(fieldsSchema.shape, meant)) {
       throw invalid(`"${name}" must be spelled "${meant}".`);
     }
   }
   const fields = Object.fromEntries(given.filter(([, field]) => field !== null));
-  const { type, command, args, env, cwd, url, headers } = validate(fieldsSchema, fields);
+  const { type, command, args, env, cwd, url, headers, oauth } = validate(fieldsSchema, fields);
   if (url) {
     if (!url.includes('${')) toHttpUrl(url);
-    return { transport: 'http', url, headers };
+    return { transport: 'http', url, isSse: type === 'sse', headers, oauth };
   }
   if (type && type !== 'stdio') throw invalid(`the type "${type}" needs a "url".`);
   if (!command?.trim()) throw invalid('it needs a "command" or a "url".');

@@ -19,9 +19,7 @@ export interface ClientConfig {
 /** Opens a client's config. Throws, naming the file and the cause, if it cannot be edited safely. */
 export async function openClientConfig(name: string, serversKey: string): Promise<ClientConfig> {
   const file = await readConfigFile(name);
-  const format = name.endsWith('.toml')
-    ? (await import('./toml-format.ts')).tomlFormat
-    : jsoncFormat;
+  const format = await formatOf(name);
   const { text, encode } = openConfigText(file);
   const keys = [serversKey, entryName];
   /** A config can be megabytes long, so yield to the event loop before each pass. */
@@ -59,6 +57,15 @@ export async function openClientConfig(name: string, serversKey: string): Promis
     return pass(() => encode(edited));
   }
   return { file, entry: before.entry, bytesWith };
+}
+
+/** All that it holds, which is nothing if it is missing. */
+export async function readClientConfig(name: string): Promise<unknown> {
+  return (await formatOf(name)).parse(openConfigText(await readConfigFile(name)).text);
+}
+
+async function formatOf(name: string): Promise<ConfigFormat> {
+  return name.endsWith('.toml') ? (await import('./toml-format.ts')).tomlFormat : jsoncFormat;
 }
 
 /** Deckhand's entry, and all the rest. */

@@ -6,6 +6,7 @@ import { history } from './004-history.ts';
 import { grants } from './005-grants.ts';
 import { timeline } from './006-timeline.ts';
 import { sandbox } from './007-sandbox.ts';
+import { servers } from './008-servers.ts';
 
 type Migration = string | ((sqlite: Sqlite.Database) => void);
 
@@ -18,4 +19,5 @@ export const migrations: Migration[] = [
   grants,
   timeline,
   sandbox,
+  servers,
 ];
