@@ -22,7 +22,9 @@ export default {
   ignoreBinaries: [
     'apt-get',
     'openssl',
+    'bindfs',
     'truncate',
+    'umount',
     'convert',
     'display',
     'dpkg-query',

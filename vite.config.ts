@@ -42,6 +42,7 @@ export default defineConfig({
         deckhand: 'main/entries/deckhand.ts',
         supervisor: 'main/entries/supervisor.ts',
         gateway: 'main/entries/gateway.ts',
+        indexer: 'main/entries/indexer.ts',
         'pdf-reader': 'main/entries/pdf-reader.ts',
         'png-encoder': 'main/entries/png-encoder.ts',
       },

@@ -20,6 +20,8 @@ import { plainText } from './workloads/plain-text.ts';
 import { proxy } from './workloads/proxy.ts';
 import { read } from './workloads/read.ts';
 import { firstCapture, recording, rewind } from './workloads/recording.ts';
+import { repeatedSearch } from './workloads/repeated-search.ts';
+import { revoke } from './workloads/revoke.ts';
 import { sandbox } from './workloads/sandbox.ts';
 import { search } from './workloads/search.ts';
 import { tasks } from './workloads/tasks.ts';
@@ -34,9 +36,11 @@ const WORKLOADS: Record<string, Workload> = {
   read,
   edit,
   search,
+  'repeated-search': repeatedSearch,
   find,
   commands,
   'hand-over': handOver,
+  revoke,
   memory,
   idle,
   ping,

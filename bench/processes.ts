@@ -23,6 +23,11 @@ export function hasEnded(pid: number): boolean {
   return ['', 'Z'].includes(statOf(pid).state);
 }
 
+/** Whether a process or one of its descendants has this text in its command line. */
+export function runsProgram(pid: number, name: string): boolean {
+  return withDescendants([pid]).some((each) => readProc(each, 'cmdline').includes(name));
+}
+
 function withDescendants(pids: number[]): number[] {
   const everyone = readdirSync('/proc').map(Number).filter(Number.isInteger);
   const children = Map.groupBy(everyone, (pid) => statOf(pid).parent);

@@ -11,20 +11,17 @@ import { connect, type Session } from '../session.ts';
 import type { Bench, Host } from '../workload.ts';
 import { prepareDeckhand } from './deckhand.ts';
 
-/** The bare server itself, or a pipe to one in a process of its own. */
-type Role = 'server' | 'proxy';
-
 /** Makes the same trial for both floors. */
 type Floors = (trialOf: (session: Session) => Trial) => Record<'floor' | 'desktopFloor', Trial>;
 
 /** The least that each host could do: bare code inside it, behind a bridge that only passes bytes. */
-export async function hostFloors(bench: Bench, role: Role): Promise<Floors> {
-  const headless = await connectInside(bench, 'headless', role);
-  const desktop = await connectInside(bench, 'desktop', role);
+export async function hostFloors(bench: Bench): Promise<Floors> {
+  const headless = await connectInside(bench, 'headless');
+  const desktop = await connectInside(bench, 'desktop');
   return (trialOf) => ({ floor: trialOf(headless), desktopFloor: trialOf(desktop) });
 }
 
-async function connectInside(bench: Bench, host: Host, role: Role): Promise<Session> {
+async function connectInside(bench: Bench, host: Host): Promise<Session> {
   const folder = makeFolder(bench);
   const twin = await prepareDeckhand(bench, host, folder);
   // The packaged binary is fused against preloading, so its archive runs on the plain one.
@@ -36,8 +33,8 @@ async function connectInside(bench: Bench, host: Host, role: Role): Promise<Sess
   runInBackground(bench, {
     command,
     args: ['-r', fixturePath('inside-host.cjs'), ...args],
-    env: { ...twin.env, FLOOR_FOLDER: folder, FLOOR_NODE: process.execPath },
+    env: { ...twin.env, FLOOR_FOLDER: folder },
   });
   await waitFor(`the ${host} floor's host`, () => twin.hostPid().catch(() => false));
-  return connect(bench, { ...fixture('bare-relay.cjs', join(folder, role)), env: twin.env });
+  return connect(bench, { ...fixture('bare-relay.cjs', join(folder, 'server')), env: twin.env });
 }

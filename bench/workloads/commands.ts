@@ -21,7 +21,7 @@ const cutOutput = z.object({ stdout: z.object({ full_output_path: z.string() }) 
 export async function commands(bench: Bench): Promise<Row[]> {
   const root = makeFolder(bench, [['flood.txt', sourceText('flood', 50e6)]]);
   const floodBytes = statSync(join(root, 'flood.txt')).size;
-  const floors = await hostFloors(bench, 'server');
+  const floors = await hostFloors(bench);
   const dc = await connect(bench, desktopCommander(bench, root));
   const deckhands = await overHosts((host) => prepareDeckhand(bench, host, root));
   const hosts = await overHosts((host) => deckhands[host].connect());

@@ -26,7 +26,7 @@ export async function find(bench: Bench): Promise<Row[]> {
       ),
     )),
   };
-  const { ms } = await race(trials, { warmUp: 1, rounds: 15 });
-  const title = 'Find by name in 30,000 files (the floor is ripgrep)';
-  return [{ title, unit: 'ms', values: ms, target: { limit: 1.3, of: 'floor' } }];
+  const { ms } = await race(trials, { warmUp: 4, rounds: 15 });
+  const title = 'Find by name, repeatedly, in 30,000 files (the floor is ripgrep)';
+  return [{ title, unit: 'ms', values: ms, target: { limit: 0.3, of: 'floor' } }];
 }

@@ -3,7 +3,6 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connectTrial } from '../connect-trial.ts';
 import { overHosts, prepareDeckhand, type Deckhand } from '../contenders/deckhand.ts';
-import { hostFloors } from '../contenders/host-floor.ts';
 import { connectHub } from '../contenders/mcp-hub.ts';
 import { makeFolder, throwawayEnv } from '../data/folders.ts';
 import { fixture } from '../fixture.ts';
@@ -31,12 +30,9 @@ async function proxiedCall(bench: Bench): Promise<Row[]> {
       (reply) => assert.equal(reply, text),
     );
   const env = throwawayEnv(bench);
-  const sdkProxy = { ...fixture('sdk-proxy.js', bare.command, ...bare.args), env };
   const trials = {
     direct: read(await connect(bench, { ...bare, env }), 'read'),
-    sdk: read(await connect(bench, sdkProxy), 'read'),
     hub: read(await connectHub(bench, { bare }), 'bare__read'),
-    ...(await hostFloors(bench, 'proxy'))((floor) => read(floor, 'read')),
     ...(await overHosts(async (host) => {
       const deckhand = await withServers(bench, host, { bare });
       return read(await deckhand.connect(), 'mcp__bare__read');
@@ -47,21 +43,10 @@ async function proxiedCall(bench: Bench): Promise<Row[]> {
   const hosts = await overHosts(added);
   return [
     {
-      title: 'Time added to a proxied call (under Floor: mcp-hub behind a stdio shim)',
+      title: 'Time added to a proxied call (the floor is mcp-hub behind a stdio shim)',
       unit: 'ms',
       values: { floor: added('hub'), ...hosts },
       target: { limit: 0.5, of: 'floor' },
-    },
-    {
-      title: 'The same (under Floor: a minimal SDK proxy)',
-      unit: 'ms',
-      values: { floor: added('sdk'), ...hosts },
-      target: { limit: 1, of: 'floor' },
-    },
-    {
-      title: 'The same (floor: a bare pipe in the host, behind a bare bridge)',
-      unit: 'ms',
-      values: { floor: added('floor'), desktopFloor: added('desktopFloor'), ...hosts },
     },
   ];
 }

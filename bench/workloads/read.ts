@@ -32,7 +32,7 @@ const SIZES = [
 export async function read(bench: Bench): Promise<Row[]> {
   const allFiles = smallFiles(100);
   const root = makeFolder(bench, allFiles);
-  const floors = await hostFloors(bench, 'server');
+  const floors = await hostFloors(bench);
   const fs = await connect(bench, filesystemServer(bench, root));
   const dc = await connect(bench, desktopCommander(bench, root));
   const hosts = await overHosts((host) => connectDeckhand(bench, host, root));

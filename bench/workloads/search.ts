@@ -18,7 +18,9 @@ export async function search(bench: Bench): Promise<Row[]> {
   const dc = await connect(bench, desktopCommander(bench, root));
   const dcArgs = { path: root, pattern: TERMS.join('|'), searchType: 'content', contextLines: 0 };
   // The limit is above the number of hits, so Deckhand finds and keeps them all, as the others do.
-  const batch = { steps: [{ op: 'grep_many', patterns: TERMS, limit: 200 }] };
+  const batch = {
+    steps: [{ op: 'grep_many', patterns: TERMS, limit: 200, include_ignored: true }],
+  };
   const trials = {
     floor: timed(
       await ripgrep(bench, root, ['-niF', ...TERMS.flatMap((term) => ['-e', term])]),
@@ -32,7 +34,7 @@ export async function search(bench: Bench): Promise<Row[]> {
     )),
   };
   const { ms, replies } = await race(trials, { warmUp: 2, rounds: 11 });
-  const title = '5 terms in 30,000 files (the floor is ripgrep)';
+  const title = '5 terms in 30,000 files, without the index (the floor is ripgrep)';
   return [
     { title, unit: 'ms', values: ms, target: { limit: 1.15, of: 'floor' } },
     {

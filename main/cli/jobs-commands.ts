@@ -14,6 +14,7 @@ import { useControl } from './use-control.ts';
 
 const followWaitMs = 500;
 const pauseMs = 50;
+const maxPieceChars = 16_000_000;
 
 export function addJobsCommands(program: Command): void {
   const jobs = program.command('jobs').description('list, follow and kill jobs');
@@ -54,28 +55,47 @@ async function log(id: string, { follow }: { follow?: boolean }): Promise<void> 
   // As in `deckhand jobs log ID | head`.
   process.stdout.once('error', () => process.exit());
   let cursor = 0;
-  // With no host, each turn holds the state folder's lock, so it is kept short.
-  async function turn(control: Control): Promise<'more' | 'done'> {
-    for (const end = performance.now() + followWaitMs; performance.now() < end;) {
-      const output = await control('readJobOutput', {
-        id,
-        cursor,
-        fromStart: true,
-        waitMs: follow ? followWaitMs : 0,
-      });
-      if (output.skipped) console.error('Older output was rotated out.');
-      cursor = output.cursor;
-      if (!process.stdout.write(plainText(output.text))) await once(process.stdout, 'drain');
-      if (!output.running || (!follow && output.text === '')) return 'done';
-    }
-    return 'more';
-  }
-  const outliveHost = (error: unknown): 'more' => {
-    if (errorCode(error) === 'unavailable') return 'more';
-    throw error;
+  const outliveHost = (error: unknown): undefined => {
+    if (errorCode(error) !== 'unavailable') throw error;
   };
-  while ((await withControl(findStateFolder(), turn).catch(outliveHost)) === 'more')
+  for (;;) {
+    // With no host this holds the state folder's lock, so the reader is waited for outside it.
+    const output = await withControl(findStateFolder(), (control) =>
+      readPiece(control, id, cursor, follow),
+    ).catch(outliveHost);
+    if (output?.skipped) console.error('Older output was rotated out.');
+    if (output && !process.stdout.write(plainText(output.text)))
+      await once(process.stdout, 'drain');
+    if (output?.isDone) return;
+    cursor = output?.cursor ?? cursor;
     await delay(pauseMs);
+  }
+}
+
+async function readPiece(
+  control: Control,
+  id: string,
+  from: number,
+  follow = false,
+): Promise<{ text: string; cursor: number; skipped: boolean; isDone: boolean }> {
+  const piece = { text: '', cursor: from, skipped: false, isDone: false };
+  do {
+    const waitMs = follow && piece.text === '' ? followWaitMs : 0;
+    const { text, cursor, skipped, running } = await control('readJobOutput', {
+      id,
+      cursor: piece.cursor,
+      fromStart: true,
+      waitMs,
+    });
+    Object.assign(piece, {
+      text: piece.text + text,
+      cursor,
+      isDone: !running || (!follow && text === ''),
+    });
+    piece.skipped ||= Boolean(skipped);
+    if (text === '') break;
+  } while (!piece.isDone && piece.text.length < maxPieceChars);
+  return piece;
 }
 
 /** A job's output must not steer the person's terminal. */

@@ -9,11 +9,13 @@ const busyHoldMs = 1500;
 /** Every tool call and proxied request runs through here, so that they can be paused, shown and drained as one. */
 export class Calls {
   readonly #services: Services;
+  readonly #hasLostState: () => boolean;
   readonly #running = new Map<AbortController, Promise<unknown>>();
   #isStopping = false;
   #busyTimer: NodeJS.Timeout | undefined;
 
-  constructor(services: Services) {
+  constructor(services: Services, hasLostState: () => boolean) {
+    this.#hasLostState = hasLostState;
     this.#services = services;
     services.events.on('pause', () => {
       const { refusal } = services.pause;
@@ -31,7 +33,8 @@ export class Calls {
     controller: AbortController,
     work: () => Promise<Result>,
   ): Promise<Result | Failure> {
-    const refusal = this.#isStopping ? stopping() : this.#services.pause.refusal;
+    const refusal =
+      this.#isStopping || this.#hasLostState() ? stopping() : this.#services.pause.refusal;
     if (refusal) return refusal;
     this.#markBusy();
     const running = work().catch((error: unknown) =>

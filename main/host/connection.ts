@@ -4,13 +4,17 @@ import type { EndReason } from '../core/access/events.ts';
 import type { BridgePreamble } from '../ipc/preamble.ts';
 import type { Params, Reply } from '../mcp/json-rpc.ts';
 import type { ClientInfo, ConnectionHandler } from '../mcp/server/handler.ts';
+import { waitAtMost } from '../platform/async.ts';
 import { Failure, toFailure } from '../platform/errors.ts';
+import { findHungMount } from '../platform/hung-mounts.ts';
 import { ProjectServer } from '../servers/project/project-server.ts';
 import { failureResult, type Tool } from '../servers/tool.ts';
 import type { Calls } from './calls.ts';
 import { identifyCaller, launchFolder } from './identify-caller.ts';
 import { instructionsFor } from './instructions.ts';
 import type { Services } from './wiring/services.ts';
+
+const identifyTimeoutMs = 2000;
 
 /** One bridge's time with this host, apart from the protocol that it is spoken in. */
 export class Connection implements ConnectionHandler {
@@ -22,6 +26,7 @@ export class Connection implements ConnectionHandler {
   #caller: Caller | undefined;
   #project: ProjectServer | undefined;
   #ended: Promise<void> | undefined;
+  #isGone = false;
 
   constructor(
     preamble: BridgePreamble,
@@ -108,7 +113,10 @@ export class Connection implements ConnectionHandler {
   }
 
   async #end(reason: EndReason): Promise<void> {
-    const caller = await this.#identified;
+    // It may be waiting for a folder that hangs.
+    await waitAtMost(Promise.resolve(this.#identified), identifyTimeoutMs);
+    this.#isGone = true;
+    const caller = this.#caller;
     if (this.#project) this.#services.projects.unmount(this.#project.mounts);
     if (caller) this.#services.events.emit('callerLeft', caller, reason);
     this.#services.events.emit('connections');
@@ -116,7 +124,9 @@ export class Connection implements ConnectionHandler {
 
   async #identify({ name, channel, askForRoot }: ClientInfo): Promise<Caller> {
     const mcpRoot = launchFolder(this.#preamble) ? undefined : await askForRoot?.();
+    await findHungMount(launchFolder(this.#preamble) ?? mcpRoot ?? this.#preamble.cwd)?.recovered;
     this.#caller = this.#callerWith(name, mcpRoot);
+    if (this.#isGone) return this.#caller;
     if (this.mountsServers && !this.#ended) {
       this.#project = new ProjectServer(
         this.#services.projects.mount(this.#caller, channel),

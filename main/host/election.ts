@@ -1,10 +1,10 @@
-import { truncateSync } from 'node:fs';
+import { statSync, truncateSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import type { HostMode } from '../contract/control/host.ts';
 import { connectControl, type RemoteControl } from '../ipc/control-client.ts';
-import { errorCode, Failure } from '../platform/errors.ts';
+import { errorCode, Failure, isMissing } from '../platform/errors.ts';
 import { isNewer, version } from '../platform/version.ts';
 
 const electionTimeoutMs = 20_000;
@@ -39,6 +39,8 @@ export async function elect(stateFolder: string, mode: HostMode): Promise<Electi
 }
 
 export interface StateLock {
+  /** False once the state folder has been deleted or replaced. */
+  isIntact(): boolean;
   release(): void;
 }
 
@@ -51,7 +53,15 @@ function tryStateLock(stateFolder: string): StateLock | undefined {
   const sqlite = new Sqlite(file, { timeout: 0 });
   try {
     sqlite.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
-    return { release: () => void sqlite.close() };
+    const { ino } = statSync(file);
+    const isIntact = (): boolean => {
+      try {
+        return statSync(file).ino === ino;
+      } catch (error) {
+        return !isMissing(error);
+      }
+    };
+    return { isIntact, release: () => void sqlite.close() };
   } catch (error) {
     sqlite.close();
     if (errorCode(error) === 'SQLITE_NOTADB') truncateSync(file);

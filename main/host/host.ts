@@ -9,6 +9,7 @@ import { listenOnSocket } from '../ipc/server/listen.ts';
 import { serveControl } from '../ipc/server/serve-control.ts';
 import { prepareStateFolder } from '../ipc/state-folder.ts';
 import { toFailure } from '../platform/errors.ts';
+import { guardAgainstHungMounts } from '../platform/hung-mounts.ts';
 import { version } from '../platform/version.ts';
 import { cacheOwnModules } from './cache-own-modules.ts';
 import { Calls } from './calls.ts';
@@ -20,6 +21,8 @@ import { tuneV8 } from './tune-engine.ts';
 import type { Desktop } from './wiring/desktop.ts';
 import { openServices, openStore } from './wiring/services.ts';
 
+const stateCheckMs = 1000;
+
 type StopReason = ControlInput<'stop'>['reason'];
 
 export interface Host {
@@ -30,7 +33,7 @@ export interface Host {
   stopped: Promise<StopReason>;
 }
 
-/** Becomes the host of a state folder, or returns a line to the host that keeps it. */
+/** Becomes the host of a state folder, or returns a connection to the host that keeps it. */
 export async function becomeHost(
   folder: string,
   desktop?: Desktop,
@@ -59,6 +62,7 @@ async function serve(
   desktop?: Desktop,
 ): Promise<Host> {
   tuneV8();
+  guardAgainstHungMounts();
   cacheOwnModules(import.meta.dirname);
   const store = openStore(stateFolder, desktop);
   const services = await openServices(store);
@@ -66,9 +70,16 @@ async function serve(
     .resumeSandboxes()
     .catch((error: unknown) => console.error('Cannot resume the sandboxes:', error));
   const closeServices = (): Promise<void> => services.close().finally(() => store.database.close());
-  const calls = new Calls(services);
-  const connections = new Connections(services, calls);
   const stopRequest = Promise.withResolvers<StopReason>();
+  // Whoever deletes the state folder means its approvals to go, and could no longer find this host.
+  function hasLostState(): boolean {
+    if (lock.isIntact()) return false;
+    stopRequest.resolve('stopped');
+    return true;
+  }
+  const watch = setInterval(hasLostState, stateCheckMs).unref();
+  const calls = new Calls(services, hasLostState);
+  const connections = new Connections(services, calls);
   const control = createControl({
     ...storeHandlers(store),
     ...serviceHandlers(services),
@@ -103,12 +114,15 @@ async function serve(
 
   async function stop(reason: StopReason): Promise<StopReason> {
     try {
+      clearInterval(watch);
       server.stopListening();
       await calls.drain();
       await connections.close();
+      if (hasLostState())
+        await services.jobs.killAll(services.jobs.running, 'the loss of the state folder');
       await closeServices();
-      // Bridges read this when their line ends, to learn whether to wait or to stay away.
-      writeHostInfo(stateFolder, { state: reason, at: Date.now() });
+      // Bridges read this when their connection ends, to learn whether to wait or to stay away.
+      if (!hasLostState()) writeHostInfo(stateFolder, { state: reason, at: Date.now() });
     } catch (error) {
       console.error('Deckhand did not stop cleanly:', error);
     }

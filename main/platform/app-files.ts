@@ -4,7 +4,12 @@ import path from 'node:path';
 export const appFolder = path.resolve(import.meta.dirname, '..', '..');
 
 type Name =
-  'deckhand.cjs' | 'supervisor.cjs' | 'png-encoder.cjs' | 'pdf-reader.cjs' | 'gateway.cjs';
+  | 'deckhand.cjs'
+  | 'supervisor.cjs'
+  | 'png-encoder.cjs'
+  | 'pdf-reader.cjs'
+  | 'indexer.cjs'
+  | 'gateway.cjs';
 
 /** Where the build puts a program. */
 export function builtFile(name: Name, folder = appFolder): string {

@@ -9,10 +9,12 @@ let known: { mounts: [folder: string, isRemote: boolean][]; at: number } | undef
 
 /**
  * The mount point of the network or FUSE file system that a path is on, if it is on one. Those can
- * change without an event, and can hang. Only Linux is asked.
+ * change without an event, and can hang. On macOS and Windows it goes by the path.
  */
 export function remoteMountOf(filePath: string): string | undefined {
-  if (process.platform !== 'linux') return undefined;
+  if (process.platform !== 'linux')
+    return /^(\/Volumes\/[^/]+|\\\\[^\\?.][^\\]*\\[^\\]+)/.exec(filePath)?.[0];
+  if (filePath.startsWith('/proc/')) return undefined;
   if (!known || performance.now() - known.at > maxAgeMs)
     known = { mounts: readMounts(), at: performance.now() };
   const [folder, isRemote] = known.mounts.findLast(([each]) => isInside(each, filePath)) ?? [];

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Caller } from '../core/access/caller.ts';
 import type { Failure } from '../platform/errors.ts';
+import { waitingForMounts } from '../platform/hung-mounts.ts';
 import { displayPath } from '../platform/paths.ts';
 import { clipAround } from '../platform/strings.ts';
 import { validate } from '../platform/validate.ts';
@@ -64,7 +65,11 @@ export function defineTool<Input extends z.ZodType, Access>(
       assertArgumentCount(given);
       const args =
         input.safeParse(given).data ?? validate(input, coerceArguments(given, inputSchema));
-      return tool.run(args, await tool.access(args, call), call);
+      return tool.run(
+        args,
+        await waitingForMounts(() => tool.access(args, call), call.signal),
+        call,
+      );
     },
   };
 }

@@ -14,9 +14,7 @@ export function commandHandlers(services: Services): Handlers<typeof commandMeth
     async killJob({ id }) {
       await jobs.get(id).kill('the user');
     },
-    async killAllJobs() {
-      await Promise.all(jobs.running.map((job) => job.kill('the user')));
-    },
+    killAllJobs: () => jobs.killAll(jobs.running, 'the user'),
     listLocks: () => locks.list(),
     forceReleaseLock: ({ name, id }) => locks.forceRelease(name, id),
     listScreenshotAccess: () => screenshotGrants.list(),

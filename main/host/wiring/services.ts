@@ -25,6 +25,7 @@ import { Sandbox } from '../../core/exec/sandbox/sandbox.ts';
 import { UnsandboxedCommands } from '../../core/exec/sandbox/unsandboxed.ts';
 import { BatchRunner } from '../../core/files/batches/batch-runner.ts';
 import { RowStore } from '../../core/files/batches/row-store.ts';
+import { SearchIndexes } from '../../core/files/search/search-indexes.ts';
 import { Expiry } from '../../core/history/expiry.ts';
 import { History } from '../../core/history/history.ts';
 import { CallLog } from '../../core/mounts/call-log.ts';
@@ -69,6 +70,7 @@ export interface Store {
 /** Everything behind the tools and the control API. */
 export interface Services extends Store, ShellServices, OpsServices {
   approvals: Approvals;
+  trees: Trees;
   roots: RecordedRoots;
   recorder: Recorder;
   commands: CommandRecorder;
@@ -128,6 +130,7 @@ export async function openServices(store: Store): Promise<Services> {
   const recording = { ...store, timeline, roots, recorder, rows };
   const commands = new CommandRecorder(recording);
   const consistentReads = new ConsistentReads();
+  const indexes = new SearchIndexes(trees);
   const batches = new BatchRunner({ ...recording, consistentReads });
   await batches.recover();
 
@@ -183,8 +186,10 @@ export async function openServices(store: Store): Promise<Services> {
 
   return {
     ...recording,
+    trees,
     scratchFolder,
     consistentReads,
+    indexes,
     capture: desktop?.capture,
     locks,
     approvals,
@@ -218,6 +223,7 @@ export async function openServices(store: Store): Promise<Services> {
       await batches.flush();
       await expiry.close();
       await recorder.close();
+      indexes.close();
       trees.close();
     },
   };

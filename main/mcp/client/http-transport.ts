@@ -44,11 +44,9 @@ export class HttpTransport implements ServerTransport {
     await this.#inner?.close();
     const { url, headers } = this.#address;
     const options = { requestInit: { headers }, fetch: this.#authorizedFetch };
-    const inner: Transport =
-      // oxlint-disable-next-line typescript/no-deprecated -- some servers speak nothing else
-      kind === 'sse'
-        ? new SSEClientTransport(url, options)
-        : new StreamableHTTPClientTransport(url, options);
+    // oxlint-disable-next-line typescript/no-deprecated -- some servers speak nothing else
+    const Inner = kind === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport;
+    const inner: Transport = new Inner(url, options);
     [this.kind, this.#inner] = [kind, inner];
     inner.onmessage = (message) => {
       if (!('method' in message)) this.#open.get(message.id)?.answer();

@@ -61,7 +61,7 @@ async function replaceEverywhere(
     const filePath = path.join(area.roots[rootIndex] ?? '', file);
     const name = guard.display(filePath);
     try {
-      if (!line && !(await mayMatch(filePath, edit, step.encoding, context))) continue;
+      if (!(await mayMatch(filePath, edit, step.encoding, context))) continue;
       const made = (await replaceInFile(draft, filePath, edit, step.encoding)).replacements;
       if (made > 0) paths.push(name);
       replacements += made;

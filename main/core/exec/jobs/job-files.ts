@@ -10,7 +10,10 @@ export interface JobExit {
   problem?: string | undefined;
 }
 
-export type JobFiles = Record<'stdout' | 'stderr' | 'combined' | 'raw' | 'screen' | 'exit', string>;
+export type JobFiles = Record<
+  'stdout' | 'stderr' | 'combined' | 'raw' | 'screen' | 'exit' | 'record',
+  string
+>;
 
 /** A terminal has one stream, so its job's three logs are one file. `raw` has the escape codes. */
 export function jobFiles(folder: string, isTerminal: boolean): JobFiles {
@@ -23,6 +26,7 @@ export function jobFiles(folder: string, isTerminal: boolean): JobFiles {
     raw: isTerminal ? at('terminal.log') : combined,
     screen: at('screen.json'),
     exit: at('exit.json'),
+    record: at('job.json'),
   };
 }
 

@@ -1,4 +1,9 @@
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import { tryReadJson } from '../../../platform/json.ts';
+import { isFolder } from '../../../platform/paths.ts';
 import type { Database } from '../../store/database.ts';
+import { jobFiles } from './job-files.ts';
 import type { JobRecord } from './job.ts';
 
 export class JobStore {
@@ -9,11 +14,27 @@ export class JobStore {
   }
 
   save(record: JobRecord): void {
-    this.#database
-      .sql(
-        'INSERT INTO jobs VALUES (@id, @end, @json) ON CONFLICT DO UPDATE SET ended_at = @end, record = @json',
-      )
-      .run({ id: record.id, end: record.ending?.endedAt ?? null, json: JSON.stringify(record) });
+    const upsert = this.#database.sql(
+      'INSERT INTO jobs VALUES (@id, @end, @json) ON CONFLICT DO UPDATE SET ended_at = @end, record = @json',
+    );
+    const row = {
+      id: record.id,
+      end: record.ending?.endedAt ?? null,
+      json: JSON.stringify(record),
+    };
+    // A power cut ends the job too, and its folder has the same.
+    this.#database.transactionWithoutSync(() => upsert.run(row));
+  }
+
+  /** Adds the jobs that have a folder and no row, as after the database was damaged. */
+  recover(jobsFolder: string): void {
+    const known = new Set(this.#database.sql<string>('SELECT id FROM jobs').pluck().all());
+    for (const id of isFolder(jobsFolder) ? readdirSync(jobsFolder) : []) {
+      const record =
+        !known.has(id) &&
+        (tryReadJson(jobFiles(path.join(jobsFolder, id), false).record) as JobRecord | undefined);
+      if (record) this.save({ ...record, isRecovered: true });
+    }
   }
 
   /** Newest first. */

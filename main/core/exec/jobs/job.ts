@@ -25,6 +25,8 @@ export interface JobRecord
   mark: string;
   /** Unset for a sandbox that 0.1.0 started. */
   sandboxId?: string | undefined;
+  /** It outlived a damaged database, and so the approval that it was started under. */
+  isRecovered?: boolean;
   ending?: JobExit;
 }
 
@@ -38,6 +40,8 @@ export class Job {
   confinement: Confinement | undefined;
   /** Settles once what it left in its sandbox has been judged. */
   released: Promise<void> | undefined;
+  isBeingKilled = false;
+  #killedByHost: string | undefined;
   readonly #ended = Promise.withResolvers<true>();
   #changed = Promise.withResolvers<true>();
   #socket: Socket | undefined;
@@ -129,10 +133,12 @@ export class Job {
     if (this.#socket) this.#send?.(command);
   }
 
-  /** False if it had ended already. */
-  async kill(killedBy: string): Promise<boolean> {
+  /** False if it had ended already. With `isKilledByHost`, the caller signals its processes. */
+  async kill(killedBy: string, isKilledByHost = false): Promise<boolean> {
     if (!this.isRunning || !this.#socket) return false;
-    this.#send?.({ killedBy });
+    this.isBeingKilled = true;
+    if (isKilledByHost) this.#killedByHost = killedBy;
+    this.#send?.({ killedBy, isKilledByHost });
     if (!(await waitAtMost(this.ended, killTimeoutMs))) await this.#endWithoutSupervisor(killedBy);
     return this.record.ending?.killedBy !== null;
   }
@@ -151,7 +157,9 @@ export class Job {
   }
 
   #end(ending: JobExit): void {
-    this.record.ending ??= ending;
+    // The host's signal may reach the job before its message reaches the supervisor.
+    const killedBy = ending.killedBy ?? this.#killedByHost;
+    this.record.ending ??= killedBy ? { ...ending, exitCode: -1, killedBy } : ending;
     this.problem ??= ending.problem;
     this.#ended.resolve(true);
     this.#announce();

@@ -18,6 +18,7 @@ import type { Confinement } from '../sandbox/confinement.ts';
 import { explainSandboxError } from '../sandbox/explain-error.ts';
 import { sandboxFacts, type SandboxReport } from '../sandbox/report.ts';
 import { removeStandIns } from '../sandbox/stand-ins.ts';
+import { jobFiles, publish } from './job-files.ts';
 import type { JobStore } from './job-store.ts';
 import { Job, type JobRecord } from './job.ts';
 import type { StartedJob } from './protocol.ts';
@@ -55,6 +56,7 @@ export class Jobs {
 
   /** Finds the jobs that earlier hosts left running. */
   async open(): Promise<void> {
+    this.#deps.store.recover(this.#deps.folder);
     const jobs = this.#deps.store.running().map((record) => this.#follow(record));
     await Promise.all(jobs.map((job) => job.attach()));
     this.#killRevoked();
@@ -112,6 +114,7 @@ export class Jobs {
         ...started,
       };
       store.save(record);
+      publish(jobFiles(folder, label.pty).record, record);
       return this.#follow(record);
     };
     const job = await mkdir(folder, { recursive: true })
@@ -128,6 +131,16 @@ export class Jobs {
     await job.attach();
     this.#killRevoked();
     return job;
+  }
+
+  /** With one scan of the processes for all, where each supervisor would make its own. */
+  async killAll(jobs: Job[], killedBy: string): Promise<void> {
+    const ended = jobs.map((job) => job.kill(killedBy, true));
+    const exitedAt = Date.now();
+    await Promise.all([
+      killTrees(jobs.map(({ record: { mark, root } }) => ({ mark, root, exitedAt }))),
+      ...ended,
+    ]);
   }
 
   get running(): Job[] {
@@ -272,11 +285,14 @@ export class Jobs {
   }
 
   #killRevoked(): void {
-    const revoked = [...this.#running.values()].filter(
-      ({ record }) => !isStillAuthorized(this.#deps.access, record.starter, record),
-    );
-    const kills = revoked.map((job) => job.kill('revoked access'));
-    if (kills.length > 0) this.#revoking = Promise.all([this.#revoking, ...kills]);
+    const revoked = this.running.filter(({ record, isBeingKilled }) => {
+      const isAuthorized = isStillAuthorized(this.#deps.access, record.starter, record);
+      // The user has not revoked it, and gets to approve its folder again or to kill it.
+      record.isRecovered &&= !isAuthorized;
+      return !isAuthorized && !record.isRecovered && !isBeingKilled;
+    });
+    if (revoked.length > 0)
+      this.#revoking = Promise.all([this.#revoking, this.killAll(revoked, 'revoked access')]);
   }
 
   #reaches(caller: Caller | undefined, { cwd, level }: JobRecord): boolean {

@@ -20,7 +20,9 @@ export type StartReply = StartedJob | { failure: { code: string; message: string
 
 /** From a host to a supervisor, on its socket. A supervisor may be older than its host. */
 export type SupervisorCommand =
-  { input: string } | { columns: number; rows: number } | { killedBy: string };
+  | { input: string }
+  | { columns: number; rows: number }
+  | { killedBy: string; isKilledByHost?: boolean };
 
 /** From a supervisor to its hosts. An empty one says that there is new output. */
 export interface SupervisorEvent {

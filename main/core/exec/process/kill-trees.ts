@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { readProcessTable } from './process-table.ts';
+import { readMarkedProcesses } from './process-table.ts';
 import { findMembers, type ProcessTree } from './process-tree.ts';
 
 const graceMs = 1000;
@@ -19,7 +19,7 @@ export async function killTrees(trees: ProcessTree[]): Promise<boolean> {
     for (let pauseMs = 4; ; pauseMs = Math.min(2 * pauseMs, maxPauseMs)) {
       const listedAt = Date.now();
       // Processes found earlier are searched for by pid, since their parent may have exited.
-      const members = findMembers([...trees, ...asked.values()], await readProcessTable('mark'));
+      const members = findMembers([...trees, ...asked.values()], await readMarkedProcesses());
       const elapsedMs = performance.now() - began;
       if (members.length === 0) return true;
       for (const { pid, startedAt } of members) {
@@ -43,7 +43,7 @@ export async function killTrees(trees: ProcessTree[]): Promise<boolean> {
 
 /** Stops every process of the tree, until the returned function is called. */
 export async function pauseTree(tree: ProcessTree | undefined): Promise<() => void> {
-  const members = tree ? findMembers([tree], await readProcessTable('mark')) : [];
+  const members = tree ? findMembers([tree], await readMarkedProcesses()) : [];
   for (const { pid } of members) signal(pid, 'SIGSTOP');
   return () => {
     for (const { pid } of members) signal(pid, 'SIGCONT');

@@ -1,3 +1,4 @@
+import { Mutex } from '../../../platform/async.ts';
 import { linuxProcesses } from './linux-processes.ts';
 import { macProcesses } from './mac-processes.ts';
 import type { Detail, ProcessRow } from './process-row.ts';
@@ -7,4 +8,15 @@ export function readProcessTable(detail: Detail, signal?: AbortSignal): Promise<
   if (process.platform === 'win32') return windowsProcesses(signal);
   if (process.platform === 'darwin') return macProcesses(detail, signal);
   return linuxProcesses(detail, signal);
+}
+
+const scans = new Mutex();
+let nextScan: Promise<ProcessRow[]> | undefined;
+
+/** A scan that begins after the call. All who ask meanwhile share it, however many trees are ending. */
+export function readMarkedProcesses(): Promise<ProcessRow[]> {
+  return (nextScan ??= scans.run(() => {
+    nextScan = undefined;
+    return readProcessTable('mark');
+  }));
 }

@@ -17,6 +17,28 @@ export interface ProcessTree {
   exitedAt?: number;
 }
 
+interface TableIndex {
+  others: ProcessRow[];
+  children: Map<number, ProcessRow[]>;
+  sessions: Map<number | undefined, ProcessRow[]>;
+}
+
+/** Many trees may be looked for in one table. */
+const indexes = new WeakMap<ProcessRow[], TableIndex>();
+
+function indexOf(table: ProcessRow[]): TableIndex {
+  let index = indexes.get(table);
+  if (index) return index;
+  const others = table.filter((row) => row.pid !== process.pid);
+  index = {
+    others,
+    children: Map.groupBy(others, (row) => row.parent),
+    sessions: Map.groupBy(others, (row) => row.session),
+  };
+  indexes.set(table, index);
+  return index;
+}
+
 /**
  * The processes that carry a tree's mark or were started by its root, with their descendants and
  * sessions. A reused pid does not match.
@@ -36,9 +58,7 @@ export function findMembers(trees: ProcessTree[], table: ProcessRow[]): ProcessR
       ({ root }) => root && startedAt >= root.startedAt - clockSlackMs,
     );
 
-  const others = table.filter((row) => row.pid !== process.pid);
-  const children = Map.groupBy(others, (row) => row.parent);
-  const sessions = Map.groupBy(others, (row) => row.session);
+  const { others, children, sessions } = indexOf(table);
   const members = new Set(others.filter((row) => isMarked(row) || isStartedByRoot(row)));
   for (const { pid, session, startedAt } of members) {
     // Windows keeps a dead parent's pid, which a younger process may have by now.

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
+import { setTimeout as delay } from 'node:timers/promises';
 import { waitAtMost } from '../../../platform/async.ts';
 import { chooseAddress } from '../../../platform/socket-address.ts';
 import { jobFiles, publish, type JobExit, type JobFiles } from '../jobs/job-files.ts';
@@ -13,6 +14,7 @@ import type { RunningProgram } from './running-program.ts';
 const noticeDelayMs = 8;
 /** After the exit, output may still come from children that are about to end too. */
 const lingerMs = 200;
+const hostKillMs = 8000;
 const drainTimeoutMs = 10_000;
 
 /** Runs one job, with or without a host: logs its output, takes commands and records its exit. */
@@ -21,7 +23,7 @@ export class Supervisor {
   readonly #files: JobFiles;
   readonly #hosts = new Map<Socket, (event: SupervisorEvent) => void>();
   #running: RunningProgram | undefined;
-  #kill: { by: string; done: Promise<unknown> } | undefined;
+  #kill: { by: string; done?: Promise<unknown>; isByHost?: true } | undefined;
   #notice: NodeJS.Timeout | undefined;
 
   constructor(spec: JobSpec) {
@@ -54,6 +56,12 @@ export class Supervisor {
     if (tree && !tree.exitedAt) this.#kill ??= { by, done: killTrees([tree]) };
   }
 
+  /** The host ends many jobs with one scan of the processes. If it does not, this steps in. */
+  #leaveToHost(by: string): void {
+    this.#kill ??= { by, isByHost: true };
+    setTimeout(() => void (this.#running && killTrees([this.#running.tree])), hostKillMs);
+  }
+
   #accept(socket: Socket): void {
     socket.once('close', () => this.#hosts.delete(socket));
     this.#hosts.set(
@@ -64,7 +72,10 @@ export class Supervisor {
   }
 
   #handleCommand(command: SupervisorCommand): void {
-    if ('killedBy' in command) return this.kill(command.killedBy);
+    if ('killedBy' in command)
+      return command.isKilledByHost
+        ? this.#leaveToHost(command.killedBy)
+        : this.kill(command.killedBy);
     if (this.#running?.tree.exitedAt) return;
     try {
       if ('input' in command) this.#running?.terminal?.write(command.input);
@@ -79,7 +90,7 @@ export class Supervisor {
     const endedAt = Date.now();
     await this.#kill?.done;
     if (!(await waitAtMost(drained, lingerMs))) {
-      await killTrees([tree]);
+      if (!this.#kill?.isByHost) await killTrees([tree]);
       await waitAtMost(drained, drainTimeoutMs);
     }
     this.#running?.flush?.();
@@ -87,7 +98,7 @@ export class Supervisor {
     const ending = { exitCode: killedBy ? -1 : code, endedAt, killedBy, problem: this.#problem };
     publish(this.#files.exit, ending);
     this.#announce(ending);
-    await killTrees([tree]);
+    await (this.#kill?.isByHost ? delay(lingerMs) : killTrees([tree]));
   }
 
   get #problem(): string | undefined {

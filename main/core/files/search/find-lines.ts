@@ -7,7 +7,7 @@ import type { Found } from './find-files.ts';
 import { compareHits, FirstHits, type Hit } from './first-hits.ts';
 import { parseMatches, type RawMatch } from './parse-matches.ts';
 import { maxShownChars, readLines } from './read-lines.ts';
-import { toRipgrepSyntax } from './regex-syntax.ts';
+import { requiredLiterals, toRipgrepSyntax } from './regex-syntax.ts';
 import { runRipgrep } from './ripgrep.ts';
 import type { SearchArea } from './search-area.ts';
 import { walkArea, withoutHalfBatches, type Walk } from './walk-area.ts';
@@ -56,7 +56,11 @@ export function findLines(area: SearchArea, query: LineQuery): Promise<FoundLine
 async function searchOnce(area: SearchArea, query: LineQuery): Promise<FoundLines> {
   const startedAt = Date.now();
   const search = new LineSearch(area, query);
-  const skipped = await walkArea(area, (walk) => search.walk(walk));
+  const skipped = await walkArea(
+    area,
+    query.patterns.flatMap((each) => (query.isRegex ? requiredLiterals(each) : [[each]])),
+    (walk) => search.walk(walk),
+  );
   skipped.push(...(await search.readLongLines()));
 
   const found = search.terms.map((term) => term.first.finish());
@@ -87,7 +91,7 @@ class LineSearch {
     }));
   }
 
-  async walk({ rootIndex, folder, args, accepts }: Walk): Promise<string[]> {
+  async walk({ rootIndex, folder, args, accepts, ruledOut = 0 }: Walk): Promise<string[]> {
     // A file's matches are held until the next file begins, in case it proves to be binary.
     let held: Candidate[] = [];
     const takeHeld = (): void => {
@@ -118,7 +122,7 @@ class LineSearch {
         parse(output);
       },
     );
-    this.filesSearched += Number(/^(\d+) files searched$/m.exec(ending)?.[1] ?? 0);
+    this.filesSearched += ruledOut + Number(/^(\d+) files searched$/m.exec(ending)?.[1] ?? 0);
     takeHeld();
     return skipped;
   }

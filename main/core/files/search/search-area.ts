@@ -8,12 +8,14 @@ import { notAFile } from '../../disk/read-file.ts';
 import { statOf } from '../../disk/stat.ts';
 import { escapeGlob, parseGlob, type Glob } from '../../text/glob.ts';
 import { notFound, type Draft } from '../batches/draft.ts';
+import type { SearchIndexes } from './search-indexes.ts';
 import { SkipRules } from './skip-rules.ts';
 
 export interface SearchServices {
   /** A private folder for copies of drafted files. */
   scratchFolder: string;
   consistentReads: ConsistentReads;
+  indexes: SearchIndexes;
 }
 
 /** What a search that names no path covers besides the root. */
