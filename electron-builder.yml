@@ -91,6 +91,8 @@ nsis:
 mac:
   target: dmg
   category: public.app-category.developer-tools
+  # Electron needs it since version 44.
+  minimumSystemVersion: '13.0'
   hardenedRuntime: true
   entitlements: resources/mac/entitlements.plist
   entitlementsInherit: resources/mac/entitlements.plist

@@ -47,7 +47,7 @@ jobs:
       # The other tests assume Linux, with an X desktop.
       - name: Run the portable tests
         if: runner.os != 'Linux'
-        run: npm test -- test/portable test/core/text test/link
+        run: npm test -- test/portable test/core/text test/platform/lines
 
       - name: Package
         run: npm run package -- ${{ matrix.target }}

@@ -10,7 +10,7 @@ const handoverPollMs = 20;
 
 export class HostStopped extends Error {
   override message =
-    'Deckhand is stopped. Ask the user to open it again, or to run `deckhand serve`.';
+    'Deckhand is stopped. Ask the user to open it again, or to run `deckhand start`.';
 }
 
 /**

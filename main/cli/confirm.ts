@@ -4,10 +4,11 @@ import type { Control } from '../contract/control/control.ts';
 import { visibleText } from '../contract/wording.ts';
 import { print } from './print.ts';
 import { useControl } from './use-control.ts';
+import { userInput } from './user-input.ts';
 
 /** Asks on the terminal. The caller checks that there is one. */
 export async function askYesOrNo(question: string): Promise<boolean> {
-  using terminal = createInterface({ input: process.stdin, output: process.stdout });
+  using terminal = createInterface({ input: userInput(), output: process.stdout });
   return /^y(es)?$/i.test((await terminal.question(`${question} [y/N] `)).trim());
 }
 
@@ -20,7 +21,7 @@ export async function applyConfirmed(
   apply: (control: Control) => Promise<void>,
   yes = false,
 ): Promise<void> {
-  const isConfirmed = yes || !process.stdin.isTTY;
+  const isConfirmed = yes || !userInput().isTTY;
   const { effects, isApplied } = await useControl(async (control) => {
     const previewed = await preview(control);
     for (const warning of previewed.warnings) print(`Warning: ${warning}`);
@@ -38,7 +39,7 @@ export async function applyConfirmed(
 /** Throws unless the user has agreed, by `--yes` or at a terminal. */
 export async function requireYes(question: string, yes: boolean | undefined): Promise<void> {
   if (yes) return;
-  if (!process.stdin.isTTY)
+  if (!userInput().isTTY)
     throw new Error('Nothing was changed: there is no terminal to ask on. Add --yes.');
   if (!(await askYesOrNo(visibleText(question)))) throw new Error('Nothing was changed.');
 }

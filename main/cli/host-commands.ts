@@ -1,10 +1,13 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import type { Control } from '../contract/control/control.ts';
 import type { HostStatus } from '../contract/control/host.ts';
 import { describePause, describeRunningJobs } from '../contract/wording.ts';
 import { connectControl } from '../ipc/control-client.ts';
+import { directLaunches } from '../ipc/start-host.ts';
 import { findStateFolder } from '../ipc/state-folder.ts';
 import { print, printJson } from './print.ts';
+import { withProgress } from './progress.ts';
+import { reachHost } from './reach-host.ts';
 import { printRequest } from './request-commands.ts';
 import { useControl } from './use-control.ts';
 
@@ -16,6 +19,11 @@ interface Status extends HostStatus {
 }
 
 export function addHostCommands(program: Command): void {
+  program
+    .command('start')
+    .description('start the host in the background, if none runs')
+    .addOption(new Option('--direct', 'as a child of this process').hideHelp())
+    .action(start);
   program
     .command('serve')
     .description('run the host without a desktop, in the foreground')
@@ -70,12 +78,18 @@ function printStatus(status: Status): void {
   for (const request of requests) printRequest(request);
 }
 
+async function start({ direct }: { direct?: boolean }): Promise<void> {
+  const remote = await reachHost(direct ? directLaunches : undefined);
+  remote.close();
+  print(`Deckhand is running (${remote.host.mode}).`);
+}
+
 async function stop(): Promise<void> {
   const remote = await connectControl(findStateFolder());
   if (!remote) return print('Deckhand is not running.');
   // A host that is already on its way out does not answer.
   const status = await remote.control('status', {}).catch(() => undefined);
-  await remote.stopHost('stopped');
+  await withProgress('Stopping', remote.stopHost('stopped'));
   print(`Deckhand has stopped.${describeRunningJobs(status?.runningJobs ?? 0)}`);
 }
 

@@ -92,7 +92,7 @@ async function readPiece(
       cursor,
       isDone: !running || (!follow && text === ''),
     });
-    piece.skipped ||= Boolean(skipped);
+    piece.skipped ||= skipped;
     if (text === '') break;
   } while (!piece.isDone && piece.text.length < maxPieceChars);
   return piece;

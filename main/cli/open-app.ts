@@ -3,6 +3,7 @@ import { findDesktopLaunch } from '../ipc/desktop-launch.ts';
 import { startHost } from '../ipc/start-host.ts';
 import { findStateFolder } from '../ipc/state-folder.ts';
 import { print } from './print.ts';
+import { withProgress } from './progress.ts';
 
 export async function openApp(): Promise<void> {
   const stateFolder = findStateFolder();
@@ -16,6 +17,6 @@ export async function openApp(): Promise<void> {
     return remote?.host.mode === 'desktop' ? remote : undefined;
   };
   // Started even if it runs: a newer version takes over, and the same one brings the app forward.
-  await startHost(stateFolder, [launch], findDesktop);
+  await withProgress('Starting', startHost(stateFolder, [launch], findDesktop));
   print('Deckhand is in the tray.');
 }

@@ -5,15 +5,15 @@ export async function withProgress<Result>(label: string, work: Promise<Result>)
   const { stderr } = process;
   if (!stderr.isTTY) return work;
   const began = performance.now();
-  const timer = setInterval(
-    () => stderr.write(`\r${label}… ${((performance.now() - began) / 1000).toFixed(0)} s`),
-    delayMs,
-  );
+  let isShown = false;
+  const timer = setInterval(() => {
+    isShown = true;
+    stderr.write(`\r${label}… ${((performance.now() - began) / 1000).toFixed(0)} s`);
+  }, delayMs);
   try {
     return await work;
   } finally {
     clearInterval(timer);
-    stderr.write('\r');
-    stderr.clearLine(0);
+    if (isShown) stderr.write('\r\x1b[K');
   }
 }

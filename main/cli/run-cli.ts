@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { visibleText } from '../contract/wording.ts';
 import { version } from '../platform/version.ts';
+import { addHelpExamples } from './help-examples.ts';
 import { addHistoryCommands } from './history-commands.ts';
 import { addHostCommands } from './host-commands.ts';
 import { addJobsCommands } from './jobs-commands.ts';
@@ -13,7 +14,7 @@ import { addSetupCommands } from './setup-commands.ts';
 import { addTrustCommands } from './trust-commands.ts';
 import { addUndoCommands } from './undo-commands.ts';
 
-export async function runCli(args: string[]): Promise<void> {
+export function createProgram(): Command {
   const program = new Command('deckhand')
     .description(
       'Gives coding agents files and tools, under limits that you set. With no command, opens the app.',
@@ -38,10 +39,14 @@ export async function runCli(args: string[]): Promise<void> {
   addHistoryCommands(program);
   addUndoCommands(program);
   addSetupCommands(program);
+  addHelpExamples(program);
+  return program;
+}
 
+export async function runCli(args: string[]): Promise<void> {
   try {
     if (args.length === 0) await (await import('./open-app.ts')).openApp();
-    else await program.parseAsync(args, { from: 'user' });
+    else await createProgram().parseAsync(args, { from: 'user' });
   } catch (error) {
     console.error(
       `deckhand: ${visibleText(error instanceof Error ? error.message : String(error))}`,

@@ -5,6 +5,7 @@ import type { Command } from 'commander';
 import { print, printJson, printTable } from './print.ts';
 import { describeProject } from './trust-commands.ts';
 import { useControl } from './use-control.ts';
+import { userInput } from './user-input.ts';
 
 export function addSecretsCommands(program: Command): void {
   const secrets = program
@@ -46,9 +47,9 @@ async function projectOf(folder: string | undefined): Promise<string | null> {
 
 /** What is typed at a terminal is not shown. */
 async function readValue(name: string): Promise<string> {
-  if (!process.stdin.isTTY) return (await text(process.stdin)).replace(/\r?\n$/, '');
+  if (!userInput().isTTY) return (await text(userInput())).replace(/\r?\n$/, '');
   process.stderr.write(`The value of ${name}: `);
   const output = new Writable({ write: (_chunk, _encoding, done) => done() });
-  using terminal = createInterface({ input: process.stdin, output, terminal: true });
+  using terminal = createInterface({ input: userInput(), output, terminal: true });
   return await terminal.question('').finally(() => process.stderr.write('\n'));
 }

@@ -9,6 +9,7 @@ import { print, printJson } from './print.ts';
 import { signIn } from './sign-in.ts';
 import { describeProject, trustOf } from './trust-commands.ts';
 import { useControl } from './use-control.ts';
+import { userInput } from './user-input.ts';
 
 const lastLogLines = 5;
 
@@ -153,7 +154,7 @@ async function importServers(
   )) {
     print(`${entry.name}, from ${source}, for ${project ?? 'every project'}`);
     for (const line of entryLines(entry)) print(`  ${line}`);
-    if (!yes && !process.stdin.isTTY)
+    if (!yes && !userInput().isTTY)
       print('  Not imported: there is no terminal to ask on. Add --yes.');
     else if (yes || (await askYesOrNo('  Import and trust it?'))) {
       await useControl((control) =>

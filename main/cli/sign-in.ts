@@ -1,10 +1,9 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import { connectControl } from '../ipc/control-client.ts';
-import { backgroundLaunches, startHost } from '../ipc/start-host.ts';
-import { findStateFolder } from '../ipc/state-folder.ts';
 import type { Failure } from '../platform/errors.ts';
 import { print } from './print.ts';
+import { reachHost } from './reach-host.ts';
+import { userInput } from './user-input.ts';
 
 /** None of them is a shell, so the address stays one argument. */
 const openers: Partial<Record<NodeJS.Platform, string[]>> = {
@@ -17,10 +16,7 @@ export async function signIn(
   server: { project: string | null; name: string },
   opensBrowser: boolean,
 ): Promise<void> {
-  const stateFolder = findStateFolder();
-  const connect = (): ReturnType<typeof connectControl> => connectControl(stateFolder);
-  const remote =
-    (await connect()) ?? (await startHost(stateFolder, backgroundLaunches(stateFolder), connect));
+  const remote = await reachHost();
   using cleanUp = new DisposableStack();
   cleanUp.defer(() => remote.close());
   const { control } = remote;
@@ -39,8 +35,8 @@ export async function signIn(
       .unref();
   }
 
-  cleanUp.defer(() => process.stdin.destroy());
-  cleanUp.use(createInterface({ input: process.stdin })).on('line', (address) => {
+  cleanUp.defer(() => userInput().destroy());
+  cleanUp.use(createInterface({ input: userInput() })).on('line', (address) => {
     if (address.trim() === '') return;
     // Any other failure ends the wait below.
     control('finishSignIn', { ...server, address }).catch(

@@ -6,6 +6,7 @@ import { absolutePath } from '../platform/home-path.ts';
 import { askYesOrNo } from './confirm.ts';
 import { print } from './print.ts';
 import { useControl } from './use-control.ts';
+import { userInput } from './user-input.ts';
 
 interface TrustOptions {
   yes?: boolean;
@@ -52,7 +53,7 @@ async function trust(folder: string, { yes, only, revoke }: TrustOptions): Promi
 }
 
 async function ask(): Promise<boolean> {
-  if (!process.stdin.isTTY) {
+  if (!userInput().isTTY) {
     print('  Not trusted: there is no terminal to ask on. Add --yes to approve.');
     process.exitCode = 1;
     return false;

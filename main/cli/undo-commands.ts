@@ -9,7 +9,6 @@ import { isInside, realPathOf } from '../platform/paths.ts';
 import { requireYes } from './confirm.ts';
 import { printUndoResult } from './print-undo.ts';
 import { printDiff, printJson } from './print.ts';
-import { withProgress } from './progress.ts';
 import { useControl } from './use-control.ts';
 
 /** `--session` and `--since` are flags, so that the ref may come before or after them. */
@@ -84,10 +83,7 @@ async function undo(ref: string, options: UndoOptions): Promise<void> {
   const { force, skipConflicts, json } = options;
   const onConflict = force ? 'force' : skipConflicts ? 'skip' : 'stop';
   const result = await useControl(async (control) =>
-    withProgress(
-      'Undoing',
-      control('undo', { ...(await select(control, ref, options)), onConflict }),
-    ),
+    control('undo', { ...(await select(control, ref, options)), onConflict }),
   );
   if (!result.isUndone) process.exitCode = 1;
   if (json) printJson(result);
@@ -95,18 +91,18 @@ async function undo(ref: string, options: UndoOptions): Promise<void> {
 }
 
 async function rewind(ref: string, options: UndoOptions): Promise<void> {
-  const run = (label: string, isPreview: boolean): Promise<UndoResult> =>
+  const run = (isPreview: boolean): Promise<UndoResult> =>
     useControl(async (control) => {
       const selection = await select(control, ref, { ...options, since: true });
       const onConflict = options.force ? 'force' : 'stop';
-      return withProgress(label, control('undo', { ...selection, onConflict, isPreview }));
+      return control('undo', { ...selection, onConflict, isPreview });
     });
   if (!options.yes) {
-    const preview = await run('Comparing', true);
+    const preview = await run(true);
     if (!options.json) printUndoResult(preview, true);
     await requireYes('Rewind?', false);
   }
-  const result = await run('Rewinding', false);
+  const result = await run(false);
   if (options.json) printJson(result);
   else printUndoResult(result, false);
 }
@@ -114,10 +110,7 @@ async function rewind(ref: string, options: UndoOptions): Promise<void> {
 async function diff(control: Control, ref: string, options: SelectionOptions): Promise<void> {
   // As in `deckhand diff REF | head`.
   process.stdout.once('error', () => process.exit());
-  const { changes } = await withProgress(
-    'Comparing',
-    control('listChanges', await select(control, ref, options)),
-  );
+  const { changes } = await control('listChanges', await select(control, ref, options));
   for (const { path: name, range, isSecret, isFolder } of changes) {
     if (isFolder) continue;
     // A patch is made to be passed on.

@@ -6,7 +6,7 @@ export const loginItem: LoginItem = {
   set: (launch, openAtLogin) => app.setLoginItemSettings({ ...settingsFor(launch), openAtLogin }),
 };
 
-/** Windows tells entries apart by these, and wants paths in quotes. macOS ignores them. */
+/** Windows tells entries apart by these, and Electron quotes them. macOS ignores them. */
 function settingsFor({ program, args }: AppLaunch): Settings {
-  return { path: program, args: args.map((word) => (word.includes(' ') ? `"${word}"` : word)) };
+  return { path: program, args };
 }

@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import { Notification } from 'electron';
 import { supervisorLoss } from '../contract/control/commands.ts';
 import type { Topic } from '../contract/control/control.ts';
@@ -63,5 +64,18 @@ function notify(title: string, text: string, onClick: () => void): void {
     process.platform === 'linux'
       ? shown.replaceAll(/[&<>]/g, (sign) => `&#${sign.codePointAt(0)};`)
       : shown;
-  new Notification({ title, body }).on('click', onClick).show();
+  new Notification({ title, body })
+    .on('click', onClick)
+    .on('failed', (_event, error) => {
+      console.error('A notification failed:', error);
+      if (process.platform === 'darwin') notifyByAppleScript(title, body);
+    })
+    .show();
+}
+
+/** macOS shows no notification of an app that is not signed. The texts are arguments, not script. */
+function notifyByAppleScript(title: string, body: string): void {
+  const script =
+    'on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run';
+  execFile('/usr/bin/osascript', ['-e', script, title, body], () => undefined);
 }

@@ -9,6 +9,8 @@ export interface HostLaunch {
   program: string;
   args: string[];
   variables: Record<string, string | undefined>;
+  /** Windows PowerShell exits at once without one. */
+  needsConsole?: true;
 }
 
 /** How to start the desktop app, or undefined where there is no display or no Electron. */

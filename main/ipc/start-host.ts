@@ -5,26 +5,34 @@ import { builtFile } from '../platform/app-files.ts';
 import { environmentOutsideAppImage, launchScript } from '../platform/app-image.ts';
 import { findDesktopLaunch, type HostLaunch } from './desktop-launch.ts';
 import { readHostInfo } from './host-info.ts';
+import { throughOpen, throughWmi } from './independent-launch.ts';
 import { prepareStateFolder } from './state-folder.ts';
 
 const startTimeoutMs = 25_000;
 const pollMs = 8;
 const maxLogBytes = 1024 * 1024;
 
-/** The app with no window where it can run, and otherwise a headless host. */
+/** The ways to start a host with no window, the best first. */
 export function backgroundLaunches(stateFolder: string): HostLaunch[] {
+  const starter =
+    process.platform === 'win32' ? [throughWmi(commandLaunch('start', '--direct'))] : [];
+  return [...starter, ...directLaunches(stateFolder)];
+}
+
+/** The app where it can run, and otherwise a headless host. */
+export function directLaunches(stateFolder: string): HostLaunch[] {
   const desktop = findDesktopLaunch(stateFolder);
   return [
     ...(desktop ? [{ ...desktop, args: [...desktop.args, '--background'] }] : []),
-    headlessLaunch(),
+    commandLaunch('serve'),
   ];
 }
 
-function headlessLaunch(): HostLaunch {
+function commandLaunch(...words: string[]): HostLaunch {
   const { program, args } = launchScript(builtFile('deckhand.cjs'));
   return {
     program,
-    args: [...args, 'serve'],
+    args: [...args, ...words],
     variables: process.versions['electron'] ? { ELECTRON_RUN_AS_NODE: '1' } : {},
   };
 }
@@ -40,7 +48,11 @@ export async function startHost<Result>(
   const log = path.join(prepareStateFolder(stateFolder), 'host.log');
 
   for (const launch of launches) {
-    const child = spawnDetached(launch, stateFolder, log);
+    const child = spawnDetached(
+      process.platform === 'darwin' ? throughOpen(launch, stateFolder, log) : launch,
+      stateFolder,
+      log,
+    );
     let ended = false;
     child.once('error', () => (ended = true)).once('exit', () => (ended = true));
     for (let isLastTry = false; !isLastTry && performance.now() < deadline;) {
@@ -71,7 +83,8 @@ function spawnDetached(launch: HostLaunch, stateFolder: string, log: string): Ch
   const child = spawn(launch.program, launch.args, {
     cwd: stateFolder,
     env,
-    detached: true,
+    detached: !launch.needsConsole,
+    windowsHide: launch.needsConsole,
     stdio: ['ignore', output, output],
   });
   closeSync(output);

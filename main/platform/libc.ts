@@ -13,7 +13,12 @@ export function libc(prototype: string): Native {
   return (...args) => (native ??= bind(prototype) as Native)(...args);
 }
 
-/** The same for one that may block, which runs in the thread pool. */
+export function kernel32(prototype: string): Native {
+  let native: Native | undefined;
+  return (...args) => (native ??= bind(prototype, 'kernel32.dll') as Native)(...args);
+}
+
+/** As `libc`, for one that may block, which runs in the thread pool. */
 export function libcAsync(prototype: string): AsyncNative {
   let native: AsyncNative | undefined;
   return (...args) => (native ??= promisify(bind(prototype).async) as AsyncNative)(...args);
@@ -23,6 +28,9 @@ function loadKoffi(): typeof Koffi {
   return (koffi ??= createRequire(import.meta.filename)('koffi') as typeof Koffi);
 }
 
-function bind(prototype: string): ReturnType<ReturnType<typeof Koffi.load>['func']> {
-  return loadKoffi().load(null).func(prototype);
+function bind(
+  prototype: string,
+  library: string | null = null,
+): ReturnType<ReturnType<typeof Koffi.load>['func']> {
+  return loadKoffi().load(library).func(prototype);
 }

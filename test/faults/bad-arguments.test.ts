@@ -121,7 +121,11 @@ test('every tool answers bad arguments with a clear error', async () => {
       count(isError ? 'clear errors' : 'accepted');
       expect(content[0].text.length, about).toBeLessThan(36_000);
       if (!isError) continue;
-      const { error, code } = JSON.parse(content[0].text);
+      // When several files all fail, `read_files` heads each with its code.
+      const [{ text }] = content;
+      const { error, code } = text.startsWith('==> ')
+        ? { error: text, code: /error: (\w+)/.exec(text)?.[1] }
+        : JSON.parse(text);
       expect(code, `${error} ${about}`).toMatch(/^(?!failed|outcome_unknown|unavailable)[a-z_]+$/);
       expect(error, about).not.toMatch(slip);
     }

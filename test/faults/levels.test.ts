@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { levels } from '../../main/contract/access.ts';
 import { readText, snapshot } from '../support/files.ts';
-import { fixture, trust, writeManifest } from '../support/mounts.ts';
+import { fixtureIn, trust, writeManifest } from '../support/mounts.ts';
 import { read, replace, undo, write } from '../support/steps.ts';
 import { createWorld, writeFiles } from '../support/world.ts';
 import { report } from './rig/run.ts';
@@ -91,6 +91,11 @@ function table({ project, other, state, own, theirs }) {
       ['run', { path: own.log_paths.combined, pattern: '.' }],
       ['never', { path: theirs.log_paths.combined, pattern: '.' }],
     ],
+    read_files: [
+      ...absolute(reading, (file) => ({ paths: [file] })),
+      ['read', { paths: ['.', '*', '.*', '../other/a'] }],
+      ['never', { paths: ['../other/*'] }],
+    ],
     file_lockers: absolute(
       (args) => [['read', args('a')]],
       (file) => ({ path: file }),
@@ -122,7 +127,7 @@ function table({ project, other, state, own, theirs }) {
 
 /** A change, a running job, a lock and a server, by an agent with every right. */
 async function settleIn(world, folder, name, text) {
-  writeManifest(folder, { [name]: fixture({ label: text }) });
+  writeManifest(folder, { [name]: fixtureIn(folder, { label: text }) });
   await trust(world, folder);
   const agent = await world.connect({ cwd: folder });
   const request = { steps: [write('made', text)], idempotency_key: name, root: folder };

@@ -11,6 +11,7 @@ import {
   doMainJob,
   installFolder,
   registeredEntry,
+  rewindCommand,
   runSandboxed,
   startAskingJob,
 } from '../support/installed.ts';
@@ -78,6 +79,7 @@ test(
     await reconnected(agent);
     await answer();
     await runSandboxed(world, agent);
+    await rewindCommand(world, agent);
 
     // The next version may have none of this one's files.
     const remote = await connectControl(world.state);
@@ -103,6 +105,8 @@ test('installed from a git URL it builds itself, and does the main job', { timeo
 
   expect(readdirSync(path.join(folder, 'node_modules'))).not.toContain('electron');
   const world = await installedWorld(path.join(folder, 'node_modules/.bin/deckhand'));
-  await doMainJob(await world.connect(), world.project);
+  const agent = await world.connect();
+  await doMainJob(agent, world.project);
+  await rewindCommand(world, agent);
   expect((await world.status()).mode).toBe('headless');
 });

@@ -22,6 +22,7 @@ import {
   doMainJob,
   installFolder,
   registeredEntry,
+  rewindCommand,
   runSandboxed,
   sources,
   startAskingJob,
@@ -113,6 +114,7 @@ test('for an ordinary user with no Node, the app does its main job, a terminal j
   await world.cli();
   await expectDrawnWindow(desktop);
   await runSandboxed(world, agent);
+  await rewindCommand(world, agent);
 });
 
 test.each([

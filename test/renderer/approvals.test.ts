@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { fixture, mountedTools, trust, writeManifest } from '../support/mounts.ts';
+import { fixtureIn, mountedTools, trust, writeManifest } from '../support/mounts.ts';
 import { controlOf } from '../support/processes.ts';
 import { openWindow } from '../support/window.ts';
 import { writeFiles } from '../support/world.ts';
@@ -34,6 +34,7 @@ test('a double click answers one request, and a quiet project is approved with o
   await button('Allow sandboxed in docs').click();
   await button('Let others into docs').click();
   await page
+    .getByRole('dialog')
     .getByRole('combobox', { name: 'For' })
     .selectOption({ label: `Agents working in ${shop}` });
   await see(`Agents working in ${shop}: read access to ${docs}.`);
@@ -104,7 +105,7 @@ test('a running job stays in sight, its text is copied, and a pause says that it
 
 test('a blocked server has a button that lets it run', async () => {
   const { world, button, see, goTo } = await openWindow();
-  writeManifest(world.project, { s: fixture() });
+  writeManifest(world.project, { s: fixtureIn(world.project) });
   await world.approve(world.project, 'write');
   await trust(world);
   const agent = await world.connect();

@@ -47,6 +47,15 @@ export async function doMainJob(agent, project) {
   expect(snapshot(project)).toEqual(before);
 }
 
+/** A command wrecks the project, an editor saves a file, and one rewind takes both back. */
+export async function rewindCommand(world, agent) {
+  const before = snapshot(world.project);
+  const { details_ref } = await agent.call('shell_run', { command: ': >a.js; echo >new.js' });
+  writeFiles(world.project, { 'b.js': 'saved' });
+  expect((await world.cli('rewind', details_ref, '--yes')).stderr).toBe('');
+  expect(snapshot(world.project)).toEqual(before);
+}
+
 /** Starts a job on a terminal. The returned function types into it, and sees it end. */
 export async function startAskingJob(agent) {
   const command = 'test -t 0 && read -p "Name? " name && echo "Hello $name"';
@@ -75,13 +84,13 @@ export async function registeredEntry(world) {
   return { command: [command, ...args.slice(0, -1)], env };
 }
 
-/** The sandbox needs a helper program that the package must carry. */
+/** The sandbox needs a gateway program that the package must carry. */
 export async function runSandboxed(world, agent) {
   await world.approve(world.project, 'sandboxed');
   const result = await agent.call('shell_run', {
     command: 'echo in > in.txt; echo out > ~/out.txt',
   });
-  expect(result).toMatchObject({ isError: false, exit_code: 1 });
+  expect(result).toMatchObject({ isError: false, exit_code: 0 });
   expect(readText(world.project, 'in.txt')).toBe('in\n');
   expect(existsSync(path.join(world.home, 'out.txt'))).toBe(false);
 }

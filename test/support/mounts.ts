@@ -14,6 +14,13 @@ export const fixture = (options = {}, { args = [], ...fields } = {}) => ({
   ...fields,
 });
 
+/** The same with a copy of its script in the project, where a sandbox can see it. */
+export function fixtureIn(project, options) {
+  const entry = fixture(options);
+  writeFiles(project, { 'server.cjs': readFileSync(fixtureFile) });
+  return { ...entry, args: entry.args.with(0, 'server.cjs') };
+}
+
 export const manifestOf = (project) => path.join(project, '.agents', 'mcp.json');
 
 export function writeManifest(project, mcpServers) {

@@ -34,17 +34,17 @@ export function answer(response, body) {
 }
 
 /** On loopback. `serve` gets each request with its body. */
-export async function listen(serve, tls) {
+export async function listen(serve, tls, onEnd = onTestFinished) {
   const handle = (request, response) =>
     void text(request).then((body) => serve(request, response, body));
   const server = tls ? createTlsServer(tls, handle) : createServer(handle);
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
+  onEnd(() => server.close().closeAllConnections());
   return { server, origin: `http${tls ? 's' : ''}://127.0.0.1:${server.address().port}` };
 }
 
 /** A server that is its own authorization server. Each refresh token is good once. */
-export async function oauthServer() {
+export async function oauthServer(onEnd) {
   const state = {
     access: new Map(),
     refresh: new Map(),
@@ -68,7 +68,8 @@ export async function oauthServer() {
     state.refreshes += 1;
     return state.refresh.delete(form.get('refresh_token')) && issue(scope);
   }
-  const { origin } = await listen(({ url, headers }, response, body) => {
+  const { origin } = await listen(serve, undefined, onEnd);
+  function serve({ url, headers }, response, body) {
     const { pathname, searchParams: query } = new URL(url, origin);
     if (pathname.includes('protected-resource'))
       return json(response, { resource: `${origin}/mcp`, authorization_servers: [origin] });
@@ -110,6 +111,6 @@ export async function oauthServer() {
     if (body.includes('"name":"admin"') && !scope.includes('admin'))
       return refuse(403, 'error="insufficient_scope", scope="admin"');
     return answer(response, body);
-  });
+  }
   return Object.assign(state, { url: `${origin}/mcp` });
 }

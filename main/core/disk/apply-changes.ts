@@ -16,6 +16,7 @@ import { errorCode, isMissing, toFailure, type Failure } from '../../platform/er
 import { childPath, pathAndParents } from '../../platform/paths.ts';
 import { absent, isSameContent, modeOf, type Change, type DiskEntry } from './entry.ts';
 import { FolderHandles, syncAll } from './folder-handles.ts';
+import { caseVariants } from './letter-case.ts';
 import { concurrentChange } from './open-no-follow.ts';
 import { readEntry } from './read-entry.ts';
 import { copyRepository } from './repository.ts';
@@ -128,9 +129,10 @@ class ChangeWriter {
   async run(): Promise<void> {
     const changes = this.#changes;
     const removals = changes.filter(isRemoval).toReversed();
-    const replaced = new Set(
-      removals.filter(({ after }) => after.kind !== 'absent').map((it) => it.path),
-    );
+    const replaced = new Set([
+      ...removals.filter(({ after }) => after.kind !== 'absent').map((it) => it.path),
+      ...caseVariants(this.#paths),
+    ]);
     const isInTheWay = (change: Change): boolean =>
       replaced.size > 0 && pathAndParents(change.path).some((each) => replaced.has(each));
     const folders = changes.filter(({ after }) => after.kind === 'folder');

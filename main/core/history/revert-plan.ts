@@ -43,7 +43,7 @@ export class RevertPlan {
 
   /** Takes back each change, the newest first, and keeps what has been changed beside it since. */
   async undo(changes: StoredChange[], mayMerge: boolean): Promise<void> {
-    for (const [filePath, ofPath] of Map.groupBy(changes, (change) => change.path)) {
+    for (const [filePath, ofPath] of this.#byPath(changes)) {
       let current = await this.#read(filePath);
       const [first] = ofPath;
       // Somebody has taken it all back already.
@@ -58,7 +58,7 @@ export class RevertPlan {
 
   /** Gives each path the version that it had before its first change, whatever it has now. */
   async rewind(changes: StoredChange[]): Promise<void> {
-    for (const [filePath, ofPath] of Map.groupBy(changes, (change) => change.path)) {
+    for (const [filePath, ofPath] of this.#byPath(changes)) {
       const [change, last] = [ofPath[0], ofPath.at(-1)];
       const current = await this.#read(filePath);
       if (!change || !last || (isSameVersion(current, change.before) && !isExcluded(change.before)))
@@ -99,6 +99,12 @@ export class RevertPlan {
       if (cause) this.#block(change, await this.#read(filePath), cause);
       else this.#draft.set(filePath, version);
     }
+  }
+
+  #byPath(changes: StoredChange[]): Map<string, StoredChange[]> {
+    const byPath = Map.groupBy(changes, (change) => change.path);
+    this.#draft.distinguishCase([...byPath.keys()]);
+    return byPath;
   }
 
   /** Undefined if the path has to stay as it is from here on. */

@@ -5,7 +5,7 @@ import { errorCode, Failure, toFailure } from '../../platform/errors.ts';
 import { displayPath } from '../../platform/paths.ts';
 import { dayMs } from '../../platform/units.ts';
 import type { Access } from '../access/access.ts';
-import type { DiskEntry } from '../disk/entry.ts';
+import { isSameContent, type DiskEntry } from '../disk/entry.ts';
 import type { BatchRunner } from '../files/batches/batch-runner.ts';
 import { batchFailure } from '../files/batches/batch.ts';
 import { Draft } from '../files/batches/draft.ts';
@@ -146,7 +146,9 @@ function describeConflicts(
     ({ change, current, cause }, index): UndoConflict => {
       const name = displayPath(selected.entry.project, change.path);
       const later = timeline.changes.ofPathAfter(change).findLast(({ entry }) => !own.has(entry));
-      const author = later && timeline.entries.byId(later.entry);
+      // What is there now may be newer than anything that was recorded.
+      const isLatest = later && (cause !== undefined || isSameContent(later.after, current));
+      const author = isLatest ? timeline.entries.byId(later.entry) : undefined;
       const diff = (from: DiskEntry, to: DiskEntry): string =>
         fileDiff(name, from, to, (file) => draft.bytesOf(file), maxSideChars);
       const sides = (): UndoConflict['sides'] => [

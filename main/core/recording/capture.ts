@@ -3,6 +3,7 @@ import { errorCode, isMissing } from '../../platform/errors.ts';
 import { childPath, isFolder, linkTarget } from '../../platform/paths.ts';
 import { mebibyte } from '../../platform/units.ts';
 import { absent, isSameVersion, maxChangeBytes, type DiskEntry } from '../disk/entry.ts';
+import { namesIn } from '../disk/letter-case.ts';
 import { readEntry, unsaved } from '../disk/read-entry.ts';
 import { smallFileBytes } from '../disk/read-file.ts';
 import {
@@ -108,8 +109,8 @@ export class Capture {
     try {
       stats = statOf(filePath);
       if (!stats || stats.isSocket()) return entry === 1 ? unopenable(filePath) : gone(filePath);
-      if (entry === undefined || stats.isDirectory() !== (typeof entry === 'object'))
-        return undefined;
+      if (entry === undefined) return namesIn(folder.path).has(name) ? undefined : gone(filePath);
+      if (stats.isDirectory() !== (typeof entry === 'object')) return undefined;
       if (typeof entry === 'object') return await this.#observeFolder(entry, stats, stored);
 
       const isLog = stats.size > maxLogBytes && /\.log(\.\d+)?$/.test(name) && folder.ignores(name);

@@ -6,6 +6,7 @@ import { Failure, isMissing, toFailure } from '../../platform/errors.ts';
 import { childPath, isInside, pathAndParents } from '../../platform/paths.ts';
 import { isTempName } from '../disk/apply-changes.ts';
 import { maxChangeBytes } from '../disk/entry.ts';
+import { namesIn } from '../disk/letter-case.ts';
 import { folderIdentity, stampOf } from '../disk/stamp.ts';
 import { statOf } from '../disk/stat.ts';
 import { Folder, type Coverage, type TreeEntry } from './folder.ts';
@@ -134,7 +135,7 @@ export class LiveTree {
     this.#identity = identity;
 
     for (const [file, folder] of this.#linked) this.#watcher.mark(folder, path.basename(file));
-    for (const filePath of this.isWatched ? [] : (only ?? [])) this.#markWithParents(filePath);
+    if (only && !this.isWatched) this.#markWithParents(only);
     const { byFolder, hasOverflowed } = this.#watcher.takeEvents();
     if (!wasComplete || hasOverflowed) await this.#scan(this.root, true);
     const parentsFirst = [...byFolder].toSorted(([a], [b]) => a.path.length - b.path.length);
@@ -145,10 +146,16 @@ export class LiveTree {
     this.#needsScan = false;
   }
 
-  #markWithParents(filePath: string): void {
-    for (const each of pathAndParents(filePath)) {
-      const folder = this.folderAt(path.dirname(each));
-      if (folder) this.#watcher.mark(folder, path.basename(each));
+  #markWithParents(paths: string[]): void {
+    const listings = new Map<Folder, Set<string>>();
+    for (const each of new Set(paths.flatMap((it) => [...pathAndParents(it)]))) {
+      const [folder, name] = [this.folderAt(path.dirname(each)), path.basename(each)];
+      if (!folder || this.unreadable.has(folder.path)) continue;
+      const names = listings.get(folder) ?? namesIn(folder.path);
+      listings.set(folder, names);
+      // Looking a name up would also find it in another letter case.
+      if (names.has(name)) this.#watcher.mark(folder, name);
+      else this.#set(folder, name, undefined);
     }
   }
 

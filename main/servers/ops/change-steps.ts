@@ -34,8 +34,9 @@ export async function transfer(
   const { draft } = context;
   const { guard } = draft;
   const from = step.op === 'move' ? guard.resolveEntry(step.path) : guard.resolve(step.path);
+  const respelled = step.op === 'move' ? inOtherCase(from, step.to, draft) : undefined;
   if (draft.kindOf(from) === 'absent') throw draft.notFound(from);
-  const to = destinationOf(from, step.to, draft);
+  const to = respelled ?? destinationOf(from, step.to, draft);
   const row = { path: guard.display(from), value: guard.display(to) };
   if (isInside(from, to))
     throw new Failure(
@@ -116,6 +117,16 @@ function destinationOf(from: string, given: string, draft: Draft): string {
   const [hasSlash, exists] = [/[\\/]$/.test(given), draft.kindOf(to) === 'folder'];
   const goesInside = draft.kindOf(from) === 'folder' ? hasSlash && exists : hasSlash || exists;
   return goesInside ? path.join(to, path.basename(from)) : to;
+}
+
+/** The new path of a rename that changes only letter case. Resolving it could give the old one. */
+function inOtherCase(from: string, given: string, draft: Draft): string | undefined {
+  const [name, newName] = [path.basename(from), path.basename(given)];
+  const isVariant = name !== newName && name.toLowerCase() === newName.toLowerCase();
+  if (!isVariant || !given.endsWith(newName)) return undefined;
+  const to = path.join(draft.guard.resolve(path.dirname(given)), newName);
+  draft.distinguishCase([from, to]);
+  return draft.kindOf(to) === 'absent' ? to : undefined;
 }
 
 async function isTree(draft: Draft, filePath: string, intent: 'read' | 'change'): Promise<boolean> {

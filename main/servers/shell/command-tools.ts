@@ -12,11 +12,13 @@ import { commandResult } from './command-result.ts';
 import { commandFields, timeoutField } from './shell-fields.ts';
 import type { ShellServices } from './shell-services.ts';
 
+const shellHint = defaultShell === 'powershell' ? ', maybe 5.1: use `; if ($?) {…}`, not &&' : '';
+
 export function commandTools(services: ShellServices): Tool[] {
   const shellRun = defineTool({
     name: 'shell_run',
     title: 'Run a command',
-    description: `Run a command (default ${defaultShell}; no stdin). Its file changes can be undone, except those in not_saved. Long output is cut and saved. For servers use job_start. unsandboxed: asks the user, for git push, Docker and the like.`,
+    description: `Run a command (default ${defaultShell}${shellHint}; no stdin). Its file changes can be undone, except those in not_saved. Long output is cut and saved. For servers use job_start. unsandboxed: asks the user, for git push, Docker and the like.`,
     annotations: { destructiveHint: true },
     input: z.strictObject({ ...commandFields, timeout_ms: timeoutField }),
     access: (args, call) => authorizeCommand(services, args, call),

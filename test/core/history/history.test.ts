@@ -102,37 +102,41 @@ test('the person can undo after release and revoking, protected files included',
   await expect(control('undo', { ref, scope: 'entry' })).rejects.toThrow('undone already');
 });
 
-test('a conflict undoes nothing, and names each file and who changed it', async () => {
-  const { world, project, control, change } = await start();
-  const ref = await change(['a', 'b', 'c', 'd'].map((name) => write(name, 'one')));
-  const later = await change([replace('a', 'one', 'two'), replace('b', 'one', 'two')]);
-  writeFiles(project, { b: 'by hand' });
-  rmSync(path.join(project, 'c'));
-  const before = snapshot(project);
+test.each(['on', 'off'])(
+  'a conflict undoes nothing, and names each file and who changed it, with recording %s',
+  async (state) => {
+    const { world, project, control, change } = await start();
+    await world.cli('roots', 'record', project, state);
+    const ref = await change(['a', 'b', 'c', 'd'].map((name) => write(name, 'one')));
+    const later = await change([replace('a', 'one', 'two'), replace('b', 'one', 'two')]);
+    writeFiles(project, { b: 'by hand' });
+    rmSync(path.join(project, 'c'));
+    const before = snapshot(project);
 
-  expect(await control('undo', { ref, scope: 'entry' })).toMatchObject({
-    isUndone: false,
-    conflicts: [
-      { path: 'a', since: 'changed', by: { ref: later, client: 'test-agent' } },
-      { path: 'b', since: 'changed', by: null },
-    ],
-    others: 1,
-  });
-  const { exitCode, stdout } = await world.cli('undo', ref);
-  expect([exitCode, snapshot(project)]).toEqual([1, before]);
-  expect(stdout).toContain(`a was changed by test-agent in ${later}`);
-  expect(stdout).toMatch(
-    /To be undone, by test-agent[^]*\+one[^]*Later, by another program[^]*\+by hand/,
-  );
-  expect(stdout).toContain('--skip-conflicts to undo the other 1 file');
+    expect(await control('undo', { ref, scope: 'entry' })).toMatchObject({
+      isUndone: false,
+      conflicts: [
+        { path: 'a', since: 'changed', by: { ref: later, client: 'test-agent' } },
+        { path: 'b', since: 'changed', by: null },
+      ],
+      others: 1,
+    });
+    const { exitCode, stdout } = await world.cli('undo', ref);
+    expect([exitCode, snapshot(project)]).toEqual([1, before]);
+    expect(stdout).toContain(`a was changed by test-agent in ${later}`);
+    expect(stdout).toMatch(
+      /To be undone, by test-agent[^]*\+one[^]*Later, by another program[^]*\+by hand/,
+    );
+    expect(stdout).toContain('--skip-conflicts to undo the other 1 file');
 
-  await world.cli('undo', ref, '--skip-conflicts');
-  expect(Object.keys(snapshot(project))).toEqual(['.git', 'a', 'b']);
-  const forced = JSON.parse((await world.cli('undo', ref, '--force', '--json')).stdout);
-  expect(Object.keys(snapshot(project))).toEqual(['.git']);
-  await world.cli('undo', forced.ref);
-  expect(readText(project, 'b')).toBe('by hand');
-});
+    await world.cli('undo', ref, '--skip-conflicts');
+    expect(Object.keys(snapshot(project))).toEqual(['.git', 'a', 'b']);
+    const forced = JSON.parse((await world.cli('undo', ref, '--force', '--json')).stdout);
+    expect(Object.keys(snapshot(project))).toEqual(['.git']);
+    await world.cli('undo', forced.ref);
+    expect(readText(project, 'b')).toBe('by hand');
+  },
+);
 
 test('`deckhand history` and `deckhand undo`, with control characters made visible', async () => {
   const { world, project, change } = await start({ a: '\told\r\n' });

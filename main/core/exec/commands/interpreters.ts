@@ -76,7 +76,9 @@ export function powershellArguments(command: string): string[] {
     '[Console]::OutputEncoding = $OutputEncoding = [Text.UTF8Encoding]::new($false)',
     `. ([ScriptBlock]::Create(${decoded}))`,
   ];
-  return ['-NoLogo', '-NoProfile', '-Command', script.join('; ')];
+  // Windows PowerShell runs no script by default, and `npm` and `npx` are scripts there.
+  const policy = isWindows ? ['-ExecutionPolicy', 'RemoteSigned'] : [];
+  return ['-NoLogo', '-NoProfile', ...policy, '-Command', script.join('; ')];
 }
 
 /** The `bash` on Windows' PATH is usually WSL's, which sees another file system. */

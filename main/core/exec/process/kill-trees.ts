@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { terminateJobObject } from './job-objects.ts';
 import { readMarkedProcesses } from './process-table.ts';
 import { findMembers, type ProcessTree } from './process-tree.ts';
 
@@ -12,6 +13,10 @@ const maxPauseMs = 100;
  */
 export async function killTrees(trees: ProcessTree[]): Promise<boolean> {
   if (trees.length === 0) return true;
+  if (process.platform === 'win32') {
+    const ended = await Promise.all(trees.map(({ mark }) => terminateJobObject(mark, timeoutMs)));
+    return ended.every(Boolean);
+  }
   const began = performance.now();
   const asked = new Map<number, ProcessTree>();
   try {

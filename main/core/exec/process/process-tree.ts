@@ -3,10 +3,8 @@ import type { ProcessRow } from './process-row.ts';
 /** Every started program has this variable, and hands it down wherever its children go. */
 export const treeMarkVariable = 'DECKHAND_TREE';
 
-/**
- * Start times come from the kernel's clock, not ours. Windows reuses pids quickly, so it gets less.
- */
-const clockSlackMs = process.platform === 'win32' ? 20 : 100;
+/** Start times come from the kernel's clock, not ours. */
+const clockSlackMs = 100;
 
 /** A started program and all that it starts in turn. */
 export interface ProcessTree {
@@ -61,7 +59,7 @@ export function findMembers(trees: ProcessTree[], table: ProcessRow[]): ProcessR
   const { others, children, sessions } = indexOf(table);
   const members = new Set(others.filter((row) => isMarked(row) || isStartedByRoot(row)));
   for (const { pid, session, startedAt } of members) {
-    // Windows keeps a dead parent's pid, which a younger process may have by now.
+    // A pid may pass to a younger process while the table is being read.
     for (const child of children.get(pid) ?? [])
       if (child.startedAt >= startedAt) members.add(child);
     const isOurs = session !== undefined && (session === pid || byRoot.has(session));

@@ -6,6 +6,7 @@ import { markDescriptorsCloseOnExec } from '../../../platform/linux-descriptors.
 import { isFolder } from '../../../platform/paths.ts';
 import type { Environment } from './environment.ts';
 import { findProgram } from './find-program.ts';
+import { createJobObject } from './job-objects.ts';
 import { treeMarkVariable, type ProcessTree } from './process-tree.ts';
 
 export interface Program {
@@ -49,6 +50,7 @@ export async function startProgram(
   const needsCmd = isWindows && !/\.(exe|com)$/i.test(program);
   const start = needsCmd ? (await import('cross-spawn')).spawn : spawn;
   markDescriptorsCloseOnExec();
+  const addToJobObject = isWindows ? createJobObject(mark) : undefined;
   const startedAt = Date.now();
   try {
     const child = start(program, args, {
@@ -60,6 +62,7 @@ export async function startProgram(
       windowsHide: true,
       windowsVerbatimArguments: isVerbatim,
     });
+    addToJobObject?.(child.pid ?? 0);
     if (child.pid === undefined) throw (await once(child, 'error'))[0];
     const tree: ProcessTree = { mark, root: { pid: child.pid, startedAt } };
     // A program may close its input at any time, which is no fault of ours.

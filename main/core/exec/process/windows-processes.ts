@@ -1,4 +1,4 @@
-import path from 'node:path';
+import { windowsPowerShell } from '../../../platform/powershell.ts';
 import type { ProcessRow } from './process-row.ts';
 import { runSystemTool } from './system-tool.ts';
 
@@ -11,10 +11,8 @@ const script = [
 ].join(' ');
 
 export async function windowsProcesses(signal?: AbortSignal): Promise<ProcessRow[]> {
-  const system = process.env['SystemRoot'] ?? String.raw`C:\Windows`;
-  const powershell = path.join(system, 'System32', 'WindowsPowerShell', 'v1.0', 'powershell.exe');
-  const args = ['-NoProfile', '-NonInteractive', '-Command', script];
-  return parseWindowsProcesses(await runSystemTool(powershell, args, { signal }));
+  const { program, args } = windowsPowerShell(script);
+  return parseWindowsProcesses(await runSystemTool(program, args, { signal }));
 }
 
 export function parseWindowsProcesses(output: string): ProcessRow[] {

@@ -44,6 +44,10 @@ export async function inSeatbelt(
     value === undefined ? [] : `${name}=${value}`,
   );
 
+  // The library adds denials of its own below the working folder, which is no project's.
+  using cleanUp = new DisposableStack();
+  cleanUp.adopt(process.cwd(), (folder) => process.chdir(folder));
+  process.chdir('/dev');
   const line = wrapCommandWithSandboxMacOS({
     command: `exec ${['/usr/bin/env', '-i', ...variables, request.program, ...request.args].map(quote).join(' ')}`,
     binShell: '/bin/sh',

@@ -4,6 +4,7 @@ import { Failure } from '../../../platform/errors.ts';
 import { mebibyte } from '../../../platform/units.ts';
 import { publish, type JobFiles } from '../jobs/job-files.ts';
 import type { JobSpec } from '../jobs/protocol.ts';
+import { createJobObject } from '../process/job-objects.ts';
 import { treeMarkVariable } from '../process/process-tree.ts';
 import { RotatingLog } from '../process/rotating-log.ts';
 import { requireProgram } from '../process/start-program.ts';
@@ -60,10 +61,11 @@ export async function runOnTerminal(
     });
   });
   if (process.platform === 'win32') {
+    const addToJobObject = createJobObject(mark);
     // The pid is known only once the console has connected, which it shows by drawing itself.
     await Promise.race([new Promise((resolve) => pty.onData(resolve)), exitCode]);
     if (!pty.pid) throw new Failure('failed', 'Windows could not open a terminal for the job.');
-    tree.root.pid = pty.pid;
+    addToJobObject((tree.root.pid = pty.pid));
   }
   const terminal: RunningProgram['terminal'] = {
     write: (input) => pty.write(input),

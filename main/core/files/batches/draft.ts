@@ -13,6 +13,7 @@ import {
   type FileEntry,
   type FileVersion,
 } from '../../disk/entry.ts';
+import { absentVariants } from '../../disk/letter-case.ts';
 import { loadedFile, readEntry } from '../../disk/read-entry.ts';
 import { readChunks, slices, type Chunks } from '../../disk/read-file.ts';
 import { statOf } from '../../disk/stat.ts';
@@ -141,6 +142,14 @@ export class Draft implements Disposable {
     }
     this.#originals.set(filePath, entry);
     return entry;
+  }
+
+  /** To be called before reading paths of which some may differ only in letter case. */
+  distinguishCase(paths: string[]): void {
+    for (const filePath of absentVariants(paths)) {
+      if (!this.#originals.has(filePath)) this.#originals.set(filePath, absent);
+      this.#realFolders.set(filePath, false);
+    }
   }
 
   notFound(filePath: string): Failure {

@@ -16,6 +16,7 @@ import {
   type DiskEntry,
 } from '../../disk/entry.ts';
 import { FolderHandles } from '../../disk/folder-handles.ts';
+import { absentVariants, caseVariants } from '../../disk/letter-case.ts';
 import { readEntry } from '../../disk/read-entry.ts';
 import { statOf } from '../../disk/stat.ts';
 import type { Batch, BatchOutcome, Row } from './batch.ts';
@@ -36,14 +37,17 @@ export async function rollBack(task: RollBack): Promise<BatchOutcome> {
   const folders = new FolderHandles();
   await removeTempFiles(changes, batch.ref, folders).finally(() => folders.close());
   const own = new Set(changes.map((change) => change.path));
+  const variants = caseVariants(own);
   const problems = new Map<string, string>();
 
   async function revert(some: Change[]): Promise<ApplyFailure | undefined> {
     const reverts: Change[] = [];
     const timeSlice = new TimeSlice();
+    const missing = absentVariants(variants);
     for (const change of some) {
       try {
-        reverts.push(...findRevert(change, await readCurrent(change.path, own)));
+        const current = missing.has(change.path) ? absent : await readCurrent(change.path, own);
+        reverts.push(...findRevert(change, current));
       } catch (error) {
         problems.set(change.path, toFailure(error, change.path).message);
       }

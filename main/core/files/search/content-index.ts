@@ -58,10 +58,9 @@ export class ContentIndex {
       0,
     );
     this.#building = this.#build(missing, maxBytes - used)
-      .catch(
-        (error: unknown) =>
-          void (this.#closing.signal.aborted || console.error('Cannot index:', error)),
-      )
+      .catch((error: unknown) => {
+        if (!this.#closing.signal.aborted) console.error('Cannot index:', error);
+      })
       .finally(() => (this.#building = undefined));
   }
 

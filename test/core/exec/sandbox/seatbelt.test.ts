@@ -39,5 +39,6 @@ test.skipIf(process.platform === 'win32')(
     expect(actionsOn('/Users').join()).toContain('(deny file-read*');
     expect(profile.match(/remote ip .*/g)).toEqual(['remote ip "localhost:3128"))']);
     expect(profile).not.toContain('(allow network*)');
+    expect(profile).not.toContain(process.cwd());
   },
 );
