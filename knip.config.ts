@@ -6,6 +6,7 @@ export default {
     'renderer/main.tsx',
     '{preload,renderer}/vite.config.ts',
     'scripts/run-task.ts',
+    'scripts/setup/wine-shim.cjs',
     'bench/index.ts',
     // Programs that tests and the benchmark start by path.
     '{test,bench}/**/fixtures/**',

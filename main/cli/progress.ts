@@ -1,8 +1,13 @@
+import type { Writable } from 'node:stream';
+
 const delayMs = 500;
 
 /** Shows on a terminal that long work is going on, and for how long. */
-export async function withProgress<Result>(label: string, work: Promise<Result>): Promise<Result> {
-  const { stderr } = process;
+export async function withProgress<Result>(
+  label: string,
+  work: Promise<Result>,
+  stderr: Writable & { isTTY?: boolean } = process.stderr,
+): Promise<Result> {
   if (!stderr.isTTY) return work;
   const began = performance.now();
   let isShown = false;

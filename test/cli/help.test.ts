@@ -1,5 +1,5 @@
 import { PassThrough } from 'node:stream';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { withProgress } from '../../main/cli/progress.ts';
 import { createProgram } from '../../main/cli/run-cli.ts';
 
@@ -12,18 +12,21 @@ test('every example in the help is a command line that parses', async () => {
   const lines = new Set(help.match(/(?<=^ {2}deckhand ).*?(?= +#)/gm));
   expect(lines.size).toBeGreaterThan(20);
   for (const line of lines) {
-    const [program, action] = [createProgram(), vi.fn()];
-    for (const command of withSubcommands(program).slice(1)) command.exitOverride().action(action);
+    const [program, ran] = [createProgram(), []];
+    for (const command of withSubcommands(program).slice(1))
+      command.exitOverride().action(() => void ran.push(command));
     await program.parseAsync(line.split(' '), { from: 'user' });
-    expect(action, line).toHaveBeenCalledOnce();
+    expect(ran, line).toHaveLength(1);
   }
 });
 
 test('work that takes long shows its time on a terminal, and then clears the line', async () => {
   const terminal = Object.assign(new PassThrough({ encoding: 'utf8' }), { isTTY: true });
-  const spy = vi.spyOn(process, 'stderr', 'get').mockReturnValue(terminal);
-  onTestFinished(() => spy.mockRestore());
-  await withProgress('Quick', Promise.resolve());
-  await withProgress('Slow', new Promise((resolve) => terminal.once('readable', resolve)));
+  await withProgress('Quick', Promise.resolve(), terminal);
+  await withProgress(
+    'Slow',
+    new Promise((resolve) => terminal.once('readable', resolve)),
+    terminal,
+  );
   expect(terminal.read()).toMatch(/^\rSlow… \d+ s\r.\[K$/);
 });

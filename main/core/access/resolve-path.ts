@@ -12,6 +12,8 @@ const separators = process.platform === 'win32' ? /[\\/]/ : '/';
 export function resolvePath(base: string, given: string): string {
   if (given.includes('\0'))
     throw new Failure('invalid_path', 'A path cannot hold a NUL character.');
+  if (process.platform === 'win32' && /^[a-z]:(?![\\/])/i.test(given))
+    throw new Failure('invalid_path', `"${given}" names a drive, but no folder on it.`);
   const expanded = expandHome(given);
   if (isAscii(expanded) && !expanded.includes('..'))
     return realPathOf(path.resolve(base, expanded));
