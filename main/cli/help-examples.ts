@@ -27,7 +27,7 @@ const examples: Record<string, Record<string, string>> = {
     'servers add db -- npx some-db-server': 'a command',
     'servers login wiki --no-browser': 'sign in over SSH',
   },
-  secrets: { 'secrets set DB_TOKEN .': 'type it unseen, or pipe it in' },
+  secrets: { 'secrets set DB_TOKEN .': 'prompts without echo, or reads stdin' },
   jobs: { 'jobs log dev --follow': 'watch a job, by its id or name' },
   history: {
     'history --search cart.ts': 'who changed a file',

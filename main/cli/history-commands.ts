@@ -95,6 +95,7 @@ async function currentProject(control: Control): Promise<string | undefined> {
   return folders.find((each) => projects.includes(each)) ?? folders.find(isProject);
 }
 
+/** With the further names under which scripts read the same facts. */
 function toJson(entry: HistoryEntry): object {
   const { kind, createdAt, root, elapsedMs } = entry;
   const ofCommand = { startedAt: createdAt, cwd: root, durationMs: elapsedMs };

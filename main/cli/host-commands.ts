@@ -3,14 +3,15 @@ import type { Control } from '../contract/control/control.ts';
 import type { HostStatus } from '../contract/control/host.ts';
 import { describePause, describeRunningJobs } from '../contract/wording.ts';
 import { connectControl } from '../ipc/control-client.ts';
+import { reachHost } from '../ipc/reach-host.ts';
 import { directLaunches } from '../ipc/start-host.ts';
 import { findStateFolder } from '../ipc/state-folder.ts';
 import { print, printJson } from './print.ts';
 import { withProgress } from './progress.ts';
-import { reachHost } from './reach-host.ts';
 import { printRequest } from './request-commands.ts';
 import { useControl } from './use-control.ts';
 
+/** Scripts read these three from `status --json`. */
 interface Status extends HostStatus {
   trustRequests: { project: string; server: string }[];
   /** The clients that ask. */
@@ -79,7 +80,10 @@ function printStatus(status: Status): void {
 }
 
 async function start({ direct }: { direct?: boolean }): Promise<void> {
-  const remote = await reachHost(direct ? directLaunches : undefined);
+  const remote = await withProgress(
+    'Starting',
+    reachHost(findStateFolder(), direct ? directLaunches : undefined),
+  );
   remote.close();
   print(`Deckhand is running (${remote.host.mode}).`);
 }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import type { Command } from 'commander';
-import type { JobSummary } from '../contract/control/commands.ts';
+import type { JobSummary } from '../contract/control/jobs.ts';
 import type { Control } from '../contract/control/control.ts';
 import { visibleText } from '../contract/wording.ts';
 import { withControl } from '../host/with-control.ts';
@@ -20,15 +20,15 @@ export function addJobsCommands(program: Command): void {
   const jobs = program.command('jobs').description('list, follow and kill jobs');
   jobs
     .command('list', { isDefault: true })
-    .description('show jobs, newest first')
+    .description('show jobs: running ones first, then the newest')
     .option('--json', 'print JSON')
     .action(list);
   jobs
-    .command('log <id>')
+    .command('log <id-or-name>')
     .description("print a job's output")
     .option('-f, --follow', 'go on until the job ends')
     .action(log);
-  jobs.command('kill <id>').description('end a job and all that it started').action(kill);
+  jobs.command('kill <id-or-name>').description('end a job and all that it started').action(kill);
 }
 
 async function list({ json }: { json?: boolean }): Promise<void> {
@@ -98,16 +98,13 @@ async function readPiece(
   return piece;
 }
 
-/** A job's output must not steer the person's terminal. */
+/** A job's output must not steer the user's terminal. */
 function plainText(text: string): string {
   const lines = stripVTControlCharacters(text).replaceAll(/\r+\n?/g, '\n');
   return lines.replaceAll(/[^\P{Cc}\n\t]/gu, visibleText);
 }
 
 async function kill(id: string): Promise<void> {
-  const job = await useControl(async (control) => {
-    await control('killJob', { id });
-    return (await control('listJobs', {})).find((each) => each.id === id);
-  });
-  if (job) print(`${id}: ${stateOf(job)}.`);
+  const job = await useControl((control) => control('killJob', { id }));
+  print(`${job.id}: ${stateOf(job)}.`);
 }

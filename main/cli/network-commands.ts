@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { describeHost } from '../contract/control/network.ts';
-import { findProject } from '../core/access/project.ts';
 import { Failure } from '../platform/errors.ts';
 import { absolutePath } from '../platform/home-path.ts';
 import { isFolder, realPathOf } from '../platform/paths.ts';
+import { describeProject } from './describe-project.ts';
 import { print, printJson, printTable } from './print.ts';
 import { useControl } from './use-control.ts';
 
@@ -29,7 +29,7 @@ export function addNetworkCommands(program: Command): void {
 }
 
 async function allow(given: string, folder: string | undefined): Promise<void> {
-  const scope = scopeOf(folder);
+  const scope = await scopeOf(folder);
   if (scope && !isFolder(scope))
     throw new Failure('not_found', `${scope} is missing or is not a folder.`);
   const host = await useControl((control) => control('allowHost', { host: given, scope }));
@@ -51,13 +51,14 @@ async function list({ json }: { json?: boolean }): Promise<void> {
 }
 
 async function remove(host: string, folder: string | undefined): Promise<void> {
-  await useControl((control) => control('removeNetworkRule', { host, scope: scopeOf(folder) }));
+  const scope = await scopeOf(folder);
+  await useControl((control) => control('removeNetworkRule', { host, scope }));
   print('Removed.');
 }
 
-/** A subfolder stands for its repository, which is what a connection there works in. */
-function scopeOf(folder: string | undefined): string | null {
+/** A subfolder stands for its project, which is what a connection there works in. */
+async function scopeOf(folder: string | undefined): Promise<string | null> {
   if (folder === undefined) return null;
   const real = realPathOf(absolutePath(folder));
-  return (isFolder(real) && findProject(real, ['.git'])) || real;
+  return isFolder(real) ? (await describeProject(real)).project : real;
 }

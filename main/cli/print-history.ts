@@ -82,7 +82,7 @@ function subjectOf({ kind, command, paths, counts }: HistoryEntry): string {
   return shown.join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
-/** Swedish dates are ISO dates, here in the person's own time zone. */
+/** Swedish dates are ISO dates, here in the user's own time zone. */
 function localTime(at: number): string {
   return new Date(at).toLocaleString('sv-SE');
 }

@@ -19,7 +19,7 @@ export function addRootsCommands(program: Command): void {
   const roots = program.command('roots').description('approve, list and revoke folders');
   roots
     .command('add <folder>')
-    .description("set a grant: the folder's own, unless --for or --shared names another")
+    .description('grant access to a folder, by default for its own project')
     .addOption(
       new Option('--access <level>', 'what agents may do there')
         .choices(levels)
@@ -33,7 +33,7 @@ export function addRootsCommands(program: Command): void {
   roots
     .command('list')
     .description('show the grants and refusals')
-    .option('--json', 'print JSON')
+    .option('--json', 'print the grants as JSON')
     .action(list);
   roots
     .command('remove <folder>')

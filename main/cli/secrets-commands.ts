@@ -3,7 +3,7 @@ import { Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { print, printJson, printTable } from './print.ts';
-import { describeProject } from './trust-commands.ts';
+import { describeProject } from './describe-project.ts';
 import { useControl } from './use-control.ts';
 import { userInput } from './user-input.ts';
 

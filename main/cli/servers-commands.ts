@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { entryLines } from '../contract/control/entry-lines.ts';
+import { serverLines } from '../contract/control/server-lines.ts';
 import { stateLabels } from '../contract/control/projects.ts';
 import { counted } from '../contract/wording.ts';
 import { Failure } from '../platform/errors.ts';
@@ -7,7 +7,7 @@ import { quote } from '../platform/shell-quote.ts';
 import { askYesOrNo } from './confirm.ts';
 import { print, printJson } from './print.ts';
 import { signIn } from './sign-in.ts';
-import { describeProject, trustOf } from './trust-commands.ts';
+import { describeProject, trustOf } from './describe-project.ts';
 import { useControl } from './use-control.ts';
 import { userInput } from './user-input.ts';
 
@@ -77,7 +77,7 @@ export function addServersCommands(program: Command): void {
     forServer(word, `switch a server ${word} in its manifest`, async (server, { me, tool }) => {
       const change = { ...server, enabled: word === 'on' };
       await useControl((control) =>
-        me || tool ? control('switchForMe', { ...change, tool }) : control('switchEntry', change),
+        me || tool ? control('switchForMe', { ...change, tool }) : control('switchServer', change),
       );
       print(`Switched ${tool ? `${tool} of ` : ''}${server.name} ${word}.`);
     })
@@ -153,7 +153,7 @@ async function importServers(
     (each) => only?.includes(each.entry.name) ?? true,
   )) {
     print(`${entry.name}, from ${source}, for ${project ?? 'every project'}`);
-    for (const line of entryLines(entry)) print(`  ${line}`);
+    for (const line of serverLines(entry)) print(`  ${line}`);
     if (!yes && !userInput().isTTY)
       print('  Not imported: there is no terminal to ask on. Add --yes.');
     else if (yes || (await askYesOrNo('  Import and trust it?'))) {

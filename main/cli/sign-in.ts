@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
+import { reachHost } from '../ipc/reach-host.ts';
+import { findStateFolder } from '../ipc/state-folder.ts';
 import type { Failure } from '../platform/errors.ts';
 import { print } from './print.ts';
-import { reachHost } from './reach-host.ts';
 import { userInput } from './user-input.ts';
 
 /** None of them is a shell, so the address stays one argument. */
@@ -16,7 +17,7 @@ export async function signIn(
   server: { project: string | null; name: string },
   opensBrowser: boolean,
 ): Promise<void> {
-  const remote = await reachHost();
+  const remote = await reachHost(findStateFolder());
   using cleanUp = new DisposableStack();
   cleanUp.defer(() => remote.close());
   const { control } = remote;

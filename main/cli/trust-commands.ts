@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
-import { entryLines } from '../contract/control/entry-lines.ts';
-import type { EntrySummary, ProjectSummary } from '../contract/control/projects.ts';
+import { serverLines } from '../contract/control/server-lines.ts';
 import { Failure } from '../platform/errors.ts';
-import { absolutePath } from '../platform/home-path.ts';
 import { askYesOrNo } from './confirm.ts';
+import { describeProject, trustOf } from './describe-project.ts';
 import { print } from './print.ts';
 import { useControl } from './use-control.ts';
 import { userInput } from './user-input.ts';
@@ -37,15 +36,15 @@ async function trust(folder: string, { yes, only, revoke }: TrustOptions): Promi
   for (const entry of chosen) {
     const { name, hash, problem } = entry;
     if (revoke) {
-      await useControl((control) => control('untrustEntry', { project, name }));
+      await useControl((control) => control('untrustServer', { project, name }));
       print(`${name} is not trusted.`);
       continue;
     }
     print('');
     print(`${name} (${trustOf(entry)})`);
-    for (const line of problem ? [problem] : entryLines(entry)) print(`  ${line}`);
+    for (const line of problem ? [problem] : serverLines(entry)) print(`  ${line}`);
     if (problem || entry.trust === 'trusted' || !(yes || (await ask()))) continue;
-    await useControl((control) => control('trustEntry', { project, name, hash }));
+    await useControl((control) => control('trustServer', { project, name, hash }));
     print(
       `  Trusted.${entry.transport === 'stdio' ? ' It runs only where the folder is approved for commands.' : ''}`,
     );
@@ -59,12 +58,4 @@ async function ask(): Promise<boolean> {
     return false;
   }
   return askYesOrNo('  Trust it?');
-}
-
-export function describeProject(folder: string): Promise<ProjectSummary & { project: string }> {
-  return useControl((control) => control('describeProject', { folder: absolutePath(folder) }));
-}
-
-export function trustOf({ enabled, problem, trust: trustStatus }: EntrySummary): string {
-  return `${problem ? 'broken' : trustStatus}${enabled ? '' : ', off'}`;
 }

@@ -24,3 +24,9 @@ export function describeRunningJobs(count: number): string {
     ? ''
     : ` ${counted(count, 'job')} ${count === 1 ? 'is' : 'are'} still running.`;
 }
+
+export function describeKill(jobs: number): string {
+  return jobs === 1
+    ? 'It ends at once, with all that it started. Its log is kept.'
+    : 'They end at once, with all that they started. Their logs are kept.';
+}

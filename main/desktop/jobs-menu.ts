@@ -1,6 +1,6 @@
-import type { JobSummary, ScreenshotAccess } from '../contract/control/commands.ts';
+import type { JobSummary } from '../contract/control/jobs.ts';
 import type { Control } from '../contract/control/control.ts';
-import { baseName } from '../contract/wording.ts';
+import { baseName, describeKill } from '../contract/wording.ts';
 import { clipAround } from '../platform/strings.ts';
 import { confirm } from './dialogs.ts';
 import { action, limited, note, submenu, type MenuItem } from './menu-items.ts';
@@ -8,20 +8,11 @@ import { action, limited, note, submenu, type MenuItem } from './menu-items.ts';
 const maxTitleChars = 50;
 const maxJobs = 5;
 
-/** Running jobs, and who may take screenshots. */
 export async function jobsMenu(control: Control): Promise<MenuItem[]> {
-  const [jobs, clients] = await Promise.all([
-    control('listJobs', {}),
-    control('listScreenshotAccess', {}),
-  ]);
-  const running = jobs
+  const running = (await control('listJobs', {}))
     .filter((job) => job.running)
     .map((job) => ({ id: job.id, ...jobItem(job, control) }));
-  const answered = clients.map((access) => answerItem(access, control));
-  return [
-    ...limited(running, maxJobs, control),
-    ...(answered.length > 0 ? [submenu('Screenshots', answered)] : []),
-  ];
+  return limited(running, maxJobs, control);
 }
 
 export function jobTitle({ name, command }: JobSummary): string {
@@ -30,17 +21,11 @@ export function jobTitle({ name, command }: JobSummary): string {
 
 function jobItem(job: JobSummary, control: Control): MenuItem {
   const kill = async (): Promise<void> => {
-    const detail = 'It ends at once, with all that it started. Its log is kept.';
-    if (await confirm(`Kill ${jobTitle(job)}?`, detail, 'Kill'))
+    if (await confirm(`Kill ${jobTitle(job)}?`, describeKill(1), 'Kill'))
       await control('killJob', { id: job.id });
   };
   return submenu(`Running: ${jobTitle(job)}`, [
     note(`Started by ${job.client} in ${baseName(job.cwd)}`),
     action('Kill…', kill),
   ]);
-}
-
-function answerItem({ client, state }: ScreenshotAccess, control: Control): MenuItem {
-  const text = state === 'granted' ? `Revoke for ${client}` : `Let ${client} ask again`;
-  return action(text, () => control('revokeScreenshots', { client }));
 }

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { Notification } from 'electron';
-import { supervisorLoss } from '../contract/control/commands.ts';
+import { supervisorLoss } from '../contract/control/jobs.ts';
 import type { Topic } from '../contract/control/control.ts';
 import { requestTitle } from '../contract/control/requests.ts';
 import { visibleText } from '../contract/wording.ts';

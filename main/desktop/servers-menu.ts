@@ -1,8 +1,8 @@
 import type { Control } from '../contract/control/control.ts';
-import { entryLines } from '../contract/control/entry-lines.ts';
+import { serverLines } from '../contract/control/server-lines.ts';
 import {
   stateLabels,
-  type EntrySummary,
+  type ManifestEntrySummary,
   type ListedEntry,
   type ProjectSummary,
 } from '../contract/control/projects.ts';
@@ -43,18 +43,18 @@ export async function serversMenu(
 }
 
 /** Trust is offered only where the whole entry is on show. */
-function reviewItems(project: string, entry: EntrySummary, control: Control): MenuItem[] {
+function reviewItems(project: string, entry: ManifestEntrySummary, control: Control): MenuItem[] {
   const { name, hash, trust } = entry;
-  const lines = notes(entryLines(entry));
+  const lines = notes(serverLines(entry));
   const review =
     lines.length > maxLinesShown
       ? [note('Too long to show here: review it in the window, or with deckhand trust')]
       : [
           ...lines,
           separator,
-          action('Trust', () => control('trustEntry', { project, name, hash })),
+          action('Trust', () => control('trustServer', { project, name, hash })),
         ];
-  const refuse = action('Refuse', () => control('refuseEntry', { project, name, hash }));
+  const refuse = action('Refuse', () => control('refuseServer', { project, name, hash }));
   return trust === 'refused' ? review : [...review, refuse];
 }
 
@@ -74,14 +74,14 @@ function entryItem(project: string | null, entry: ListedEntry, control: Control)
   const flip = async (): Promise<void> => {
     const detail = 'This edits the manifest, and applies to every connected client at once.';
     if (!(await confirm(`${verb} ${name}?`, detail, verb))) return;
-    await control('switchEntry', { project, name, enabled: !enabled });
+    await control('switchServer', { project, name, enabled: !enabled });
   };
   const trustStatus = (): MenuItem[] => {
     if (problem)
       return [action('Show the problem…', () => showProblem('The entry is broken', problem))];
     if (project === null) return [];
     if (trust !== 'trusted') return reviewItems(project, entry, control);
-    return [action('Withdraw trust', () => control('untrustEntry', { project, name }))];
+    return [action('Withdraw trust', () => control('untrustServer', { project, name }))];
   };
   const state = problem || trust === 'trusted' ? stateLabels[status.state].toLowerCase() : trust;
   const signIn = action('Sign in…', () =>

@@ -2,12 +2,13 @@ import { app } from 'electron';
 import { commandLevel, covers } from '../contract/access.ts';
 import type { Control } from '../contract/control/control.ts';
 import type { HostStatus } from '../contract/control/host.ts';
-import { counted } from '../contract/wording.ts';
+import { counted, describeKill } from '../contract/wording.ts';
 import { confirm, showProblem } from './dialogs.ts';
 import { folderMenu } from './folder-menu.ts';
 import { jobsMenu } from './jobs-menu.ts';
 import { action, separator, type MenuItem } from './menu-items.ts';
 import { requestMenu } from './request-menu.ts';
+import { screenshotsMenu } from './screenshots-menu.ts';
 import { serversMenu } from './servers-menu.ts';
 import { sessionsMenu } from './sessions-menu.ts';
 
@@ -22,11 +23,12 @@ export async function trayMenu(
   // The self-test waits until somebody asks for commands.
   const test = requests.some((each) => each.kind === 'folder' && covers(each.level, commandLevel));
   const noSandbox = await control('getSandboxProblem', { test });
-  const [folders, servers, sessions, jobs] = await Promise.all([
+  const [folders, servers, sessions, jobs, screenshots] = await Promise.all([
     folderMenu(noSandbox, control),
     serversMenu(control),
     sessionsMenu(control),
     jobsMenu(control),
+    screenshotsMenu(control),
   ]);
   const waiting = [
     ...requestMenu(requests, noSandbox, control),
@@ -36,7 +38,7 @@ export async function trayMenu(
   const groups = [
     waiting,
     [folders, ...servers.menu, ...sessions],
-    jobs,
+    [...jobs, ...screenshots],
     hostItems(status, control),
   ];
   return {
@@ -48,7 +50,7 @@ export async function trayMenu(
 function hostItems({ paused, runningJobs }: HostStatus, control: Control): MenuItem[] {
   const jobs = counted(runningJobs, 'job');
   async function killJobs(): Promise<void> {
-    const detail = 'They end at once, with all that they started. Their logs are kept.';
+    const detail = describeKill(runningJobs);
     if (await confirm(`Kill ${jobs}?`, detail, 'Kill')) await control('killAllJobs', {});
   }
   const butJobs = runningJobs > 0 ? ` (${jobs} will run on)` : '';

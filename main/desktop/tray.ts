@@ -41,7 +41,7 @@ export function createTray({ control, events }: Host): void {
       shownState = state;
     }
     tray.setToolTip(tooltips[state] + (paused ? describeRunningJobs(runningJobs) : ''));
-    // Replacing the menu closes it under the person's pointer, so only when it differs.
+    // Replacing the menu closes it under the user's pointer, so only when it differs.
     if (JSON.stringify(items) === shownMenu) return;
     shownMenu = JSON.stringify(items);
     tray.setContextMenu(Menu.buildFromTemplate(items));

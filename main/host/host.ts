@@ -17,7 +17,7 @@ import { Connections } from './connections.ts';
 import { serviceHandlers } from './control/service-handlers.ts';
 import { storeHandlers } from './control/store-handlers.ts';
 import { elect, type StateLock } from './election.ts';
-import { tuneV8 } from './tune-engine.ts';
+import { tuneV8 } from './tune-v8.ts';
 import type { Desktop } from './wiring/desktop.ts';
 import { openServices, openStore } from './wiring/services.ts';
 

@@ -44,7 +44,6 @@ export async function startHost<Result>(
   connect: () => Promise<Result | undefined>,
 ): Promise<Result> {
   const startedAt = Date.now();
-  const deadline = performance.now() + startTimeoutMs;
   const log = path.join(prepareStateFolder(stateFolder), 'host.log');
 
   for (const launch of launches) {
@@ -53,6 +52,7 @@ export async function startHost<Result>(
       stateFolder,
       log,
     );
+    const deadline = performance.now() + startTimeoutMs;
     let ended = false;
     child.once('error', () => (ended = true)).once('exit', () => (ended = true));
     for (let isLastTry = false; !isLastTry && performance.now() < deadline;) {

@@ -1,4 +1,4 @@
-/** The variables by which a program finds the person's desktop. */
+/** The variables by which a program finds the user's desktop. */
 export const displayVariableNames = [
   'DISPLAY',
   'WAYLAND_DISPLAY',

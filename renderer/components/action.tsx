@@ -4,7 +4,7 @@ import { useFeedback } from './feedback.tsx';
 
 interface Task {
   run: () => Promise<unknown>;
-  /** Put to the person first. */
+  /** Put to the user first. */
   ask?: Question | undefined;
 }
 

@@ -28,7 +28,7 @@ export function Dialog({
     cancel.current?.focus();
   }, []);
 
-  // The `close` event comes a frame late, when the person may have pressed the next key already.
+  // The `close` event comes a frame late, when the user may have pressed the next key already.
   function answer(chosen?: string): void {
     dialog.current?.close();
     onAnswer(chosen);

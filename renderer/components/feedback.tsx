@@ -4,11 +4,11 @@ import { Dialog, type Question } from './dialog.tsx';
 import { Visible } from './visible.tsx';
 
 interface Feedback {
-  /** Resolves to whether the person agreed. */
+  /** Resolves to whether the user agreed. */
   ask: (question: Question) => Promise<boolean>;
   /** Resolves to the label of the button that was pressed, unless it was Cancel. */
   choose: (question: Question) => Promise<string | undefined>;
-  /** Runs what the person asked for, and shows why if it fails. */
+  /** Runs what the user asked for, and shows why if it fails. */
   attempt: (work: () => Promise<unknown>) => Promise<void>;
 }
 

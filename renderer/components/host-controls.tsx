@@ -1,6 +1,6 @@
 import { Pause, Play, Power } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { counted, describePause } from '../../main/contract/wording.ts';
+import { counted, describePause, describeKill } from '../../main/contract/wording.ts';
 import { call } from '../api/call.ts';
 import { useLive } from '../api/use-live.ts';
 import { Action } from './action.tsx';
@@ -18,7 +18,7 @@ export function HostControls(): ReactNode {
   };
   const killQuestion = {
     title: `Kill ${jobs}?`,
-    body: 'They end at once, with all that they started. Their logs are kept.',
+    body: describeKill(runningJobs),
     verb: 'Kill',
   };
   const clients =

@@ -74,7 +74,7 @@ test(
     expect(await world.status()).toMatchObject({ mode: 'headless', version: '1.0.0' });
     await doMainJob(agent, world.project);
 
-    await world.connect(entry);
+    expect((await world.cli('roots', 'list')).stdout).toContain(world.project);
     expect((await world.status()).version).toBe('1.0.1');
     await reconnected(agent);
     await answer();

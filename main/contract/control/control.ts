@@ -1,5 +1,7 @@
 import { accessMethods } from './access.ts';
-import { commandMethods } from './commands.ts';
+import { jobMethods } from './jobs.ts';
+import { lockMethods } from './locks.ts';
+import { screenshotMethods } from './screenshots.ts';
 import { historyMethods } from './history.ts';
 import { hostMethods } from './host.ts';
 import type { InputOf, OutputOf } from './method.ts';
@@ -13,7 +15,9 @@ export const controlMethods = {
   ...hostMethods,
   ...accessMethods,
   ...requestMethods,
-  ...commandMethods,
+  ...jobMethods,
+  ...lockMethods,
+  ...screenshotMethods,
   ...networkMethods,
   ...projectMethods,
   ...setupMethods,

@@ -12,7 +12,7 @@ export interface ManifestProblem {
   column: number | null;
 }
 
-export interface EntrySummary {
+export interface ManifestEntrySummary {
   name: string;
   enabled: boolean;
   trust: TrustState;
@@ -100,13 +100,13 @@ export interface ServerStatus extends Omit<
   isSignedIn: boolean;
 }
 
-export type ListedEntry = EntrySummary & { status: ServerStatus };
+export type ListedEntry = ManifestEntrySummary & { status: ServerStatus };
 
 export interface ImportableServer {
   /** The file that it is in. */
   source: string;
   project: string | null;
-  entry: EntrySummary;
+  entry: ManifestEntrySummary;
 }
 
 export interface SecretSummary {
@@ -146,12 +146,12 @@ export const projectMethods = {
   listProjects: method({})<ProjectSummary[]>(),
   /** The project around any folder, known or not. */
   describeProject: method({ folder: text })<ProjectSummary & { project: string }>(),
-  trustEntry: method(shownEntry)(),
-  refuseEntry: method(shownEntry)(),
+  trustServer: method(shownEntry)(),
+  refuseServer: method(shownEntry)(),
   /** Forgets both trust and refusal, so the entry asks again. */
-  untrustEntry: method({ project: text, name: z.string() })(),
+  untrustServer: method({ project: text, name: z.string() })(),
   /** Switching on resolves once the server has mounted. If it cannot, the manifest is restored. */
-  switchEntry: method({ ...server, enabled: z.boolean() })(),
+  switchServer: method({ ...server, enabled: z.boolean() })(),
   /** For this person only: one tool, or without one the whole server. */
   switchForMe: method({ ...server, tool: text.optional(), enabled: z.boolean() })(),
   /** Restarts it for its clients, or with none gives it a trial run. */

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { levelSchema, type GrantLevel, type Level, type Scope } from '../access.ts';
 import { baseName, counted } from '../wording.ts';
 import type { Preview } from './access.ts';
-import { entryLines } from './entry-lines.ts';
+import { serverLines } from './server-lines.ts';
 import { method, text } from './method.ts';
-import type { EntrySummary } from './projects.ts';
+import type { ManifestEntrySummary } from './projects.ts';
 
 interface FolderRequest {
   kind: 'folder';
@@ -18,7 +18,7 @@ interface FolderRequest {
 interface ServerRequest {
   kind: 'server';
   project: string;
-  entry: EntrySummary;
+  entry: ManifestEntrySummary;
 }
 
 interface SignInRequest {
@@ -105,7 +105,7 @@ export function requestTitle(request: ApprovalRequest): string {
 export function requestLines(request: ApprovalRequest): string[] {
   const { client, scope, purpose } = request;
   if (request.kind === 'server')
-    return [`Project: ${request.project}`, ...entryLines(request.entry)];
+    return [`Project: ${request.project}`, ...serverLines(request.entry)];
   if (request.kind === 'held')
     return [
       `Folder: ${request.folder}`,

@@ -42,7 +42,7 @@ export interface ToggleState {
   isAvailable: boolean;
   /** What switching it on writes. */
   filePath: string | null;
-  /** Anything more that the person should know or do. */
+  /** Anything more that the user should know or do. */
   note: string | null;
 }
 

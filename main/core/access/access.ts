@@ -32,7 +32,7 @@ export interface AccessNeed {
   paths?: string[];
 }
 
-/** Decides what a connection may do, and asks the person when a call needs more. */
+/** Decides what a connection may do, and asks the user when a call needs more. */
 export class Access {
   readonly #deps: AccessDependencies;
 
@@ -48,7 +48,7 @@ export class Access {
     return this.reach(caller).hasLevel(filePath, level);
   }
 
-  /** Resolves once the need is met, which may take the person's approval. */
+  /** Resolves once the need is met, which may take the user's approval. */
   async authorize(caller: Caller, need: AccessNeed, signal: AbortSignal): Promise<PathGuard> {
     const { level, paths = [] } = need;
     const folder = expandHome(need.folder ?? '.');
@@ -79,7 +79,7 @@ export class Access {
     });
   }
 
-  /** For what the person does in the window or a terminal. It needs no approval, and no tool gets it. */
+  /** For what the user does in the window or a terminal. It needs no approval, and no tool gets it. */
   userGuard(root: string, { id, client } = { id: '', client: 'You' }): PathGuard {
     const person: Caller = {
       id,

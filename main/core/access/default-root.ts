@@ -2,7 +2,7 @@ import { Failure } from '../../platform/errors.ts';
 import { isFolder } from '../../platform/paths.ts';
 import type { Caller } from './caller.ts';
 
-/** The folder of a call that names none. Undefined if the person has to pick one. */
+/** The folder of a call that names none. Undefined if the user has to pick one. */
 export function findDefaultRoot(
   caller: Caller,
   reachable: string[],

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { LockSummary } from '../../contract/control/commands.ts';
+import type { LockSummary } from '../../contract/control/locks.ts';
 import { waitAtMost } from '../../platform/async.ts';
 import { Failure } from '../../platform/errors.ts';
 import type { Database } from '../store/database.ts';

@@ -95,7 +95,7 @@ export class PathGuard {
     this.demands[folder] ??= 'read';
   }
 
-  meets(demands: RequiredLevels): boolean {
+  hasLevels(demands: RequiredLevels): boolean {
     return Object.entries(demands).every(([filePath, level]) =>
       covers(this.#rules.rootAt(filePath)?.level, level),
     );
@@ -106,7 +106,7 @@ export class PathGuard {
    */
   confirm(changed: string[]): void {
     for (const filePath of changed) this.check(filePath, 'restore');
-    if (this.meets(this.demands)) return;
+    if (this.hasLevels(this.demands)) return;
     throw new Failure('approval_required', `Access to ${this.root} was withdrawn during the call.`);
   }
 

@@ -58,7 +58,7 @@ export class FolderHandles {
   async sync(): Promise<void> {
     const folders = [...this.#used];
     for (let start = 0; start < folders.length; start += maxOpen) {
-      // Or opening one could close another of the same group.
+      // Otherwise opening one could close another of the same group.
       if (folders.length > maxOpen) this.close();
       await syncAll(folders.slice(start, start + maxOpen).map((folder) => this.#hold(folder)));
     }

@@ -24,8 +24,11 @@ export function stampOf({ ctimeMs, mtimeMs, size, ino, mode }: Stats): number {
 /** Tells a folder from another that took its name later. Undefined if there is no folder. */
 export function folderIdentity(folder: string): string | undefined {
   const stats = statOf(folder);
-  // Inode numbers are reused at once. A disk that keeps no birth time reports zero.
-  return stats?.isDirectory()
-    ? String(Math.round(stats.birthtimeMs * 1000) || stats.ino)
-    : undefined;
+  if (!stats?.isDirectory()) return undefined;
+  // Linux reuses an inode number at once, and NTFS a birth time. A disk without those reports zero.
+  const birth = process.platform === 'linux' && Math.round(stats.birthtimeMs * 1000);
+  return String(birth || stats.ino);
 }
+
+/** The stamp of a file whose name is not UTF-8, and so cannot be opened. */
+export const unopenableStamp = 1;

@@ -3,7 +3,7 @@ import { commandLevel, covers } from '../../contract/access.ts';
 import { Failure } from '../../platform/errors.ts';
 import type { Caller } from '../access/caller.ts';
 import { Environments, type Environment } from './process/environment.ts';
-import { killTrees } from './process/kill-trees.ts';
+import { killTrees, treeEnded } from './process/kill-trees.ts';
 import { ProcessRegistry } from './process/process-registry.ts';
 import type { ProcessTree } from './process/process-tree.ts';
 import { withoutSecrets } from './process/secret-variables.ts';
@@ -113,12 +113,8 @@ export class Launcher {
     const { child, tree } = started;
     this.#registry.add(tree);
     attach?.(tree);
-    // A sandbox's wrapper exits last, unless it is killed: then what is inside may still run.
     if (confinement)
-      child.once(
-        'exit',
-        (_code, signal) => void this.release(confinement, signal ? tree : undefined),
-      );
+      child.once('exit', (_code, signal) => void this.#afterExit(confinement, tree, signal));
     return { ...started, confinement, kill: () => this.kill([tree]) };
   }
 
@@ -146,5 +142,21 @@ export class Launcher {
   async close(): Promise<void> {
     await this.#registry.close();
     await Promise.all(this.#releasing);
+  }
+
+  /** On Linux a sandbox's wrapper exits last, unless it is killed. Seatbelt has no wrapper. */
+  async #afterExit(
+    confinement: Confinement,
+    tree: ProcessTree,
+    signal: NodeJS.Signals | null,
+  ): Promise<void> {
+    const isOver =
+      !signal &&
+      (process.platform === 'linux' ||
+        (await treeEnded(tree).then(
+          () => true,
+          () => false,
+        )));
+    await this.release(confinement, isOver ? undefined : tree);
   }
 }

@@ -23,7 +23,7 @@ export interface UndoRequest extends Selection {
   /** No name is protected from the user. */
   isByUser?: boolean;
   /** Whether a version of a self-running file may come back below the level `full`. */
-  wasInForce?: (filePath: string, version: DiskEntry) => boolean;
+  wasAccepted?: (filePath: string, version: DiskEntry) => boolean;
 }
 
 /** What the step has worked out, which is more than fits in its rows. */
@@ -51,7 +51,7 @@ export function undoStep(
       const { guard } = draft;
       if (!known?.isChanging && known?.kind !== 'outside' && scope === 'entry')
         throw noChanges(ref);
-      if (!known || !guard.meets(known.facts.demands)) throw noChanges(ref);
+      if (!known || !guard.hasLevels(known.facts.demands)) throw noChanges(ref);
       const selected = await selectChanges(timeline, request);
       assertUndoable(timeline, selected, request);
       guard.include(known.facts.root);
@@ -132,7 +132,7 @@ function assertAllowed(
   guard: PathGuard,
   changes: Change[],
   selected: Selected,
-  { ref, wasInForce }: UndoRequest,
+  { ref, wasAccepted }: UndoRequest,
 ): void {
   const commands = new Set(
     selected.entries.filter(({ kind }) => kind === 'command').map(({ id }) => id),
@@ -141,7 +141,7 @@ function assertAllowed(
     selected.changes.filter(({ entry }) => commands.has(entry)).map((it) => it.path),
   );
   for (const { path: filePath, before, after } of changes) {
-    if (after.kind === 'repository' && !guard.meets({ [filePath]: 'full' })) {
+    if (after.kind === 'repository' && !guard.hasLevels({ [filePath]: 'full' })) {
       const text = `${guard.display(filePath)} may hold hooks, so only the user can bring it back: deckhand undo ${ref}`;
       throw new Failure('protected', text);
     }
@@ -150,7 +150,7 @@ function assertAllowed(
     if (
       isBack &&
       !isInGitFolder(filePath) &&
-      (after.kind === 'folder' || wasInForce?.(filePath, after))
+      (after.kind === 'folder' || wasAccepted?.(filePath, after))
     )
       continue;
     // Removing a secret file that the entry itself made, unchanged, shows and loses nothing.

@@ -43,7 +43,7 @@ interface Slot extends Candidate {
   status: MountedServer | Unmounted;
 }
 
-/** One connection's servers. `reconcile` makes them match the manifests and the person's answers. */
+/** One connection's servers. `reconcile` makes them match the manifests and the user's answers. */
 export class Mounts {
   readonly caller: Caller;
   readonly client: ClientChannel;

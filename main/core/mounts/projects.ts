@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { commandLevel } from '../../contract/access.ts';
-import { trustEffect } from '../../contract/control/entry-lines.ts';
-import type { EntrySummary, ServerSummary } from '../../contract/control/projects.ts';
+import { trustEffect } from '../../contract/control/server-lines.ts';
+import type { ManifestEntrySummary, ServerSummary } from '../../contract/control/projects.ts';
 import type { ClientChannel } from '../../mcp/client-channel.ts';
 import { Failure } from '../../platform/errors.ts';
 import { expandHome } from '../../platform/home-path.ts';
@@ -28,9 +28,9 @@ export interface ProjectDependencies extends Omit<MountDependencies, 'onChange' 
   requests: Requests;
 }
 
-type ShownEntry = Pick<EntrySummary, 'name' | 'hash'>;
+type ShownEntry = Pick<ManifestEntrySummary, 'name' | 'hash'>;
 
-/** Every connection's servers, kept in step with the manifests, the roots and the person's trust. */
+/** Every connection's servers, kept in step with the manifests, the roots and the user's trust. */
 export class Projects {
   readonly deps: ProjectDependencies;
   readonly connected = new Set<Mounts>();
@@ -116,7 +116,7 @@ export class Projects {
     return manifest;
   }
 
-  /** `mayAsk`: a level that is lacking is asked for. Not so just after the person lowered it. */
+  /** `mayAsk`: a level that is lacking is asked for. Not so just after the user lowered it. */
   async reconcile({ mayAsk = false } = {}): Promise<void> {
     this.deps.events.emit('projects');
     this.#askForTrust();
@@ -149,7 +149,7 @@ export class Projects {
   /** Keeps one request open for each connected project's entry that has no answer. */
   #askForTrust(): void {
     const { requests, trust } = this.deps;
-    const waiting = (project: string): EntrySummary[] => {
+    const waiting = (project: string): ManifestEntrySummary[] => {
       if (!this.connected.values().some(({ caller }) => caller.project === project)) return [];
       return (this.#manifests.get(project)?.entries ?? [])
         .map((entry) => summarizeEntry(entry, trust.trustStatus(project, entry)))

@@ -1,4 +1,4 @@
-import type { EntrySummary } from '../../contract/control/projects.ts';
+import type { ManifestEntrySummary } from '../../contract/control/projects.ts';
 import { diffTexts } from '../text/unified-diff.ts';
 import type { ManifestEntry } from './manifest/parse-manifest.ts';
 import type { ServerConfig } from './manifest/server-config.ts';
@@ -6,7 +6,10 @@ import { referencesOf } from './manifest/variables.ts';
 import type { TrustStatus } from './trust-store.ts';
 
 /** What a person needs to see in order to judge an entry. */
-export function summarizeEntry(entry: ManifestEntry, trustStatus: TrustStatus): EntrySummary {
+export function summarizeEntry(
+  entry: ManifestEntry,
+  trustStatus: TrustStatus,
+): ManifestEntrySummary {
   const { name, enabled, hash, definition, config, problem = null } = entry;
   const { trust, trustedBefore } = trustStatus;
   return {

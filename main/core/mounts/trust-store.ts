@@ -17,7 +17,7 @@ interface TrustRow {
   definition: string;
 }
 
-/** What the person said about each project's entries. */
+/** What the user said about each project's entries. */
 export class TrustStore {
   readonly #database: Database;
 
@@ -25,7 +25,7 @@ export class TrustStore {
     this.#database = database;
   }
 
-  /** A worktree's own answer comes before its repository's. Only the person writes user entries. */
+  /** A worktree's own answer comes before its repository's. Only the user writes user entries. */
   trustStatus(project: string | null, entry: ManifestEntry): TrustStatus {
     if (project === null) return { trust: 'trusted' };
     const select = this.#database.sql<TrustRow>(

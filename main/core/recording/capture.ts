@@ -13,7 +13,7 @@ import {
   isIntact,
   readRepository,
 } from '../disk/repository.ts';
-import { folderIdentity, stampOf } from '../disk/stamp.ts';
+import { folderIdentity, stampOf, unopenableStamp } from '../disk/stamp.ts';
 import { statOf } from '../disk/stat.ts';
 import type { RecordedChange } from '../timeline/change-store.ts';
 import type { ContentStore } from '../timeline/content-store.ts';
@@ -108,7 +108,8 @@ export class Capture {
     let stats: Stats | undefined;
     try {
       stats = statOf(filePath);
-      if (!stats || stats.isSocket()) return entry === 1 ? unopenable(filePath) : gone(filePath);
+      if (!stats || stats.isSocket())
+        return entry === unopenableStamp ? unopenable(filePath) : gone(filePath);
       if (entry === undefined) return namesIn(folder.path).has(name) ? undefined : gone(filePath);
       if (stats.isDirectory() !== (typeof entry === 'object')) return undefined;
       if (typeof entry === 'object') return await this.#observeFolder(entry, stats, stored);
@@ -273,6 +274,10 @@ function gone(filePath: string): SnapshotFile {
 }
 
 function unopenable(filePath: string): SnapshotFile {
-  const version = { kind: 'unsaved', reason: 'its name is not UTF-8', stamp: 1 } as const;
-  return { path: filePath, stamp: 1, inode: 0, version };
+  const version = {
+    kind: 'unsaved',
+    reason: 'its name is not UTF-8',
+    stamp: unopenableStamp,
+  } as const;
+  return { path: filePath, stamp: unopenableStamp, inode: 0, version };
 }

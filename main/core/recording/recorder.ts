@@ -132,14 +132,18 @@ export class Recorder {
   }
 
   /** Runs a batch's writes with no pass under way. With `flushes`, what came before is recorded. */
-  holding<Result>(paths: string[], write: () => Promise<Result>, flushes = false): Promise<Result> {
+  whilePaused<Result>(
+    paths: string[],
+    write: () => Promise<Result>,
+    flushes = false,
+  ): Promise<Result> {
     const affected = [...this.#active.values()].filter(({ recording }) =>
       paths.some((each) => isInside(recording.root, each)),
     );
     const nested = affected.reduce<() => Promise<Result>>(
       (inner, { recording, commands }) =>
         () =>
-          recording.holding(
+          recording.whilePaused(
             inner,
             flushes ? paths : undefined,
             this.#attribute(recording.tree, () => [...commands]),

@@ -80,7 +80,7 @@ export class RootRecording {
   }
 
   /** Runs `write` with no pass under way, after recording what has changed, at least at `paths`. */
-  holding<Result>(
+  whilePaused<Result>(
     write: () => Promise<Result>,
     paths: string[] | undefined,
     attribute: Attribute,

@@ -1,4 +1,4 @@
-import type { ScreenshotAccess } from '../../contract/control/commands.ts';
+import type { ScreenshotAccess } from '../../contract/control/screenshots.ts';
 import { Failure } from '../../platform/errors.ts';
 import { scopeOf, type Caller } from '../access/caller.ts';
 import type { HostEvents } from '../access/events.ts';

@@ -12,7 +12,7 @@ import {
 } from './own-command.ts';
 import { OwnFile, signature } from './own-file.ts';
 
-/** Puts `deckhand` on PATH with a small script in a folder of the person's, so it needs no admin. */
+/** Puts `deckhand` on PATH with a small script in a folder of the user's, so it needs no admin. */
 export class CommandOnPath {
   readonly #computer: Computer;
   readonly #installation: Installation;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { findProgram } from '../exec/process/find-program.ts';
 import { readLoginEnvironment } from '../exec/process/login-environment.ts';
 
-/** What set-up needs to know about the computer and the person's session on it. */
+/** What set-up needs to know about the computer and the user's session on it. */
 export interface Computer {
   platform: NodeJS.Platform;
   home: string;
@@ -14,7 +14,7 @@ export function thisComputer(): Computer {
   return { platform: process.platform, home: homedir(), env: process.env };
 }
 
-/** An app that a client or a launcher started lacks what the person's profile sets, such as CODEX_HOME. */
+/** An app that a client or a launcher started lacks what the user's profile sets, such as CODEX_HOME. */
 export async function withLoginEnvironment(computer: Computer): Promise<Computer> {
   const { platform, home, env } = computer;
   if (platform === 'win32') return computer;

@@ -18,7 +18,7 @@ export function quarantine(stateFolder: string, names: string[], cause: string):
   }
 }
 
-/** Damage is reported until the person deletes what was kept. */
+/** Damage is reported until the user deletes what was kept. */
 export function listDamage(stateFolder: string): string[] {
   return globSync('damaged-*/cause.txt', { cwd: stateFolder }).map((name) => {
     const note = path.join(stateFolder, name);

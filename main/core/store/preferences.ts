@@ -65,7 +65,7 @@ export class PreferenceStore {
     return this.#secrets.test(filePath, base);
   };
 
-  /** Saves the given ones. Whatever else the person has written in the file stays, and applies. */
+  /** Saves the given ones. Whatever else the user has written in the file stays, and applies. */
   set(given: Partial<Preferences>): void {
     check(given);
     this.#text = emptyFile;

@@ -7,7 +7,7 @@ import { childPath, isInside, pathAndParents } from '../../platform/paths.ts';
 import { isTempName } from '../disk/apply-changes.ts';
 import { maxChangeBytes } from '../disk/entry.ts';
 import { namesIn } from '../disk/letter-case.ts';
-import { folderIdentity, stampOf } from '../disk/stamp.ts';
+import { folderIdentity, stampOf, unopenableStamp } from '../disk/stamp.ts';
 import { statOf } from '../disk/stat.ts';
 import { Folder, type Coverage, type TreeEntry } from './folder.ts';
 import { IgnoreRules } from './ignore-rules.ts';
@@ -62,7 +62,7 @@ export class LiveTree {
     this.#options = options;
     this.#rulesAbove = IgnoreRules.above(root);
     this.root = new Folder(root, undefined, this.#rulesAbove);
-    this.#watcher = new Watcher(root);
+    this.#watcher = new Watcher();
   }
 
   /** Whether every change shows as an event, so that `sync` costs next to nothing. */
@@ -193,6 +193,7 @@ export class LiveTree {
     const folders = [start];
     for (const folder of folders) {
       if (folder.isRemoved) continue;
+      const { stamp } = folder;
       const entries = this.#list(folder);
       if (!entries) continue;
       const wasListed = folder.isListed;
@@ -213,7 +214,9 @@ export class LiveTree {
       for (const name of gone) this.#set(folder, name, undefined);
       folder.isListed = true;
       // The folder's listeners learn of files that the tree does not hold only this way.
-      if (!wasListed || folder.coverage !== 'full') this.#tell(folder, '', false);
+      const hasSameNames = folder.coverage === 'ignored' && stamp > 0 && stamp === folder.stamp;
+      if (!wasListed || (folder.coverage !== 'full' && !hasSameNames))
+        this.#tell(folder, '', false);
       if (this.#timeSlice.isDue) await this.#yield();
     }
   }
@@ -259,7 +262,7 @@ export class LiveTree {
     if (stats?.isDirectory()) return this.#lookAtFolder(folder, name, stats, isEvent);
 
     // A name that is not UTF-8 cannot be opened, but its loss can still be noticed.
-    const unopenable = !isEvent && name.includes('\uFFFD') ? 1 : undefined;
+    const unopenable = !isEvent && name.includes('\uFFFD') ? unopenableStamp : undefined;
     const isHeld = this.#holdsFile(folder, name) && !stats?.isSocket();
     const stamp = isHeld ? (stats ? stampOf(stats) : unopenable) : undefined;
     if (stats && stats.nlink > 1 && stamp && folder.coverage === 'full')

@@ -1,4 +1,5 @@
 import { watch, type FSWatcher } from 'node:fs';
+import path from 'node:path';
 import { remoteMountOf } from '../../platform/mounts.ts';
 import { isTempName } from '../disk/apply-changes.ts';
 import type { Folder } from './folder.ts';
@@ -26,19 +27,10 @@ export class Watcher {
   lastEventAt = 0;
   readonly #inotify = Inotify.open();
   readonly #folders = new Map<number, Folder>();
-  readonly #hints: FSWatcher | undefined;
+  #hints: FSWatcher | undefined;
   #events: Events = { byFolder: new Map(), hasOverflowed: false };
   #spareWatches = 0;
   #onEvent: (() => void) | undefined;
-
-  constructor(root: string) {
-    // These events come late and in no order, so they only say when a scan is worth it.
-    if (process.platform !== 'linux')
-      this.#hints = watch(root, { recursive: true, persistent: false }, () => {
-        this.lastEventAt = performance.now();
-        this.#notify();
-      }).on('error', () => undefined);
-  }
 
   /** Empties the kernel's queue. */
   poll(): void {
@@ -77,6 +69,8 @@ export class Watcher {
 
   /** To be called before the folder is listed, so that nothing falls between the two. */
   add(folder: Folder): void {
+    if (process.platform !== 'linux' && !folder.parent)
+      this.#hints ??= this.#watchForHints(folder.path);
     const { coverage } = folder;
     const isSpare = coverage === 'ignored' || coverage === 'packages';
     const isNew = folder.watch === undefined;
@@ -106,6 +100,20 @@ export class Watcher {
   close(): void {
     this.#inotify?.close();
     this.#hints?.close();
+  }
+
+  /** These events come late and in no order, so they only say when a scan is worth it. */
+  #watchForHints(root: string): FSWatcher {
+    const stop = (): void => {
+      this.#hints?.close();
+      this.#hints = undefined;
+    };
+    return watch(root, { recursive: true, persistent: false }, (_event, name) => {
+      // Windows reports a deleted root by its whole path, over and over.
+      if (name && path.isAbsolute(name)) stop();
+      this.lastEventAt = performance.now();
+      this.#notify();
+    }).on('error', stop);
   }
 
   #notify(): void {

@@ -34,13 +34,13 @@ export function projectHandlers({
         throw new Failure('invalid_arguments', `${folder} is too broad to be a project.`);
       return { ...describeProject(projects, project), project };
     },
-    trustEntry: (shown) => projects.answer(realPathOf(shown.project), shown, 'trusted'),
-    refuseEntry: (shown) => projects.answer(realPathOf(shown.project), shown, 'refused'),
-    untrustEntry({ project, name }) {
+    trustServer: (shown) => projects.answer(realPathOf(shown.project), shown, 'trusted'),
+    refuseServer: (shown) => projects.answer(realPathOf(shown.project), shown, 'refused'),
+    untrustServer({ project, name }) {
       trust.forget(realPathOf(project), name);
       return projects.reconcile();
     },
-    switchEntry: (input) => editor.switch(serverOf(input), input.enabled),
+    switchServer: (input) => editor.switch(serverOf(input), input.enabled),
     switchForMe({ tool = '', enabled, ...input }) {
       projects.manifestOf(real(input.project)).entry(input.name);
       memory.setOff(serverOf(input), tool, !enabled);

@@ -3,7 +3,7 @@ import type { hostMethods } from '../../contract/control/host.ts';
 import type { Handlers } from '../../contract/control/method.ts';
 import type { Services } from '../wiring/services.ts';
 import { accessHandlers } from './access-handlers.ts';
-import { commandHandlers } from './command-handlers.ts';
+import { shellHandlers } from './shell-handlers.ts';
 import { historyHandlers } from './history-handlers.ts';
 import { networkHandlers } from './network-handlers.ts';
 import { projectHandlers } from './project-handlers.ts';
@@ -16,7 +16,7 @@ export function serviceHandlers(
 ): Handlers<Omit<ControlMethods, keyof typeof hostMethods | StoreMethod>> {
   return {
     ...accessHandlers(services),
-    ...commandHandlers(services),
+    ...shellHandlers(services),
     ...networkHandlers(services),
     ...projectHandlers(services),
     ...setupHandlers(services),

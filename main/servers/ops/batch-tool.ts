@@ -66,7 +66,7 @@ function purposeOf(steps: StepSource[]): string {
   return step?.op === 'undo' ? 'undo an earlier change' : 'search its files';
 }
 
-/** What a schema cannot say. It comes before the person is asked anything. */
+/** What a schema cannot say. It comes before the user is asked anything. */
 function checkBatch(
   { steps, idempotency_key: key, dry_run: isDryRun }: z.output<typeof input>,
   isChanging: boolean,

@@ -40,7 +40,7 @@ export function planSteps(
       return undoStep(timeline, id, {
         ref: source.ref,
         scope: 'entry',
-        wasInForce: (...args) => heldFiles.wasInForce(...args),
+        wasAccepted: (...args) => heldFiles.wasAccepted(...args),
       });
     const step = {
       id,

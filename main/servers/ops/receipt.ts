@@ -120,7 +120,7 @@ function brief(row: Row, stated: string | undefined): RowData {
   return rest;
 }
 
-/** The hits take turns among the terms, so the first few of each are a prefix of the rows. */
+/** Rows alternate among the terms, so the first rows hold the first hits of each. */
 function compactReceipt({ batch, rows, replay }: BatchOutcome, terms: string[]): object {
   const locations = new Map<string, unknown[]>(terms.map((term) => [term, []]));
   let shown = 0;

@@ -72,7 +72,7 @@ export function runSteps(
   });
 }
 
-/** Stored keys have a read's limits in their fingerprint, filled in like this. */
+/** Fills in fixed defaults, so that a resent read matches the fingerprint stored with its key. */
 function asFingerprinted(step: StepSource): object {
   if (step.op !== 'read_text') return step;
   const { limit = 2000, max_chars = minReadChars, encoding, ...rest } = step;

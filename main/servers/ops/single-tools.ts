@@ -79,10 +79,12 @@ export function singleTools(services: OpsServices): Tool[] {
   );
 }
 
-function printText({ value, next_line: nextLine }: Row): string {
-  return typeof nextLine === 'number'
-    ? `${String(value)}\n[More follows, from line ${nextLine}.]`
-    : String(value);
+function printText({ value, next_line: line, next_char: char }: Row): string {
+  if (typeof line !== 'number') return String(value);
+  const rest = char
+    ? `Line ${line} goes on. Read the rest with ops_batch: read_text, start_line ${line}, start_char ${Number(char)}.`
+    : `More follows, from line ${line}.`;
+  return `${String(value)}\n[${rest}]`;
 }
 
 function printLines({ batch, rows }: BatchOutcome, print: (row: Row) => string): string {

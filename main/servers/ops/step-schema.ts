@@ -113,7 +113,15 @@ export function changedPaths(source: StepSource): string[] | undefined {
       return [source.path, source.to];
     case 'undo':
       return [];
-    default:
+    case 'read_text':
+    case 'glob':
+    case 'grep':
+    case 'grep_many':
+    case 'count_lines':
+    case 'sha256':
+    case 'exists':
+    case 'assert_contains':
+    case 'assert_equal':
       return undefined;
   }
 }

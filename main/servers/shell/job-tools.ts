@@ -40,7 +40,7 @@ export function jobTools(services: ShellServices): Tool[] {
   ): Promise<object> {
     const { wait_for: pattern, cursor = 0 } = request;
     const end = await waitForJob(job, { timeoutMs, pattern, cursor }, signal);
-    // The person may have withdrawn the access during the wait.
+    // The user may have withdrawn the access during the wait.
     jobs.get(job.record.id, caller);
     return {
       ...(await jobStatus(jobs, job, request)),

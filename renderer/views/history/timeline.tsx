@@ -96,9 +96,12 @@ function describeSession({ client, project }: HistoryEntry): PickRow {
 
 function describeEntry(entry: HistoryEntry): PickRow {
   const { kind, client, project, session, createdAt, status, counts, jobId } = entry;
-  const what = { batch: 'Edit', command: jobId ? 'Job' : 'Command', outside: '', call: 'Call' }[
-    kind
-  ];
+  const what = {
+    batch: entry.isChanging ? 'Edit' : 'Read',
+    command: jobId ? 'Job' : 'Command',
+    outside: '',
+    call: 'Call',
+  }[kind];
   const author = session === null ? `${client} in ${baseName(project)}` : what;
   return {
     title: entryTitle(entry),

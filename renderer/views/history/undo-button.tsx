@@ -61,7 +61,7 @@ function Preview({ result }: { result: UndoResult & { isUndone: true } }): React
       <p>
         {changes.length > 0
           ? 'This goes into the history too, so you can take it back.'
-          : 'All that can be brought back is already as it was.'}
+          : 'Everything that can be restored is already as it was.'}
       </p>
     </>
   );
@@ -74,7 +74,7 @@ function Conflicts({
 }): ReactNode {
   return (
     <>
-      <p>Nothing has been changed. Either way on can be taken back too.</p>
+      <p>Nothing has been changed. You can undo either choice.</p>
       {conflicts.slice(0, maxConflictsShown).map((conflict) => (
         <div key={conflict.path} className="stack">
           <Problem tone="warn" text={describeConflict(conflict)} />

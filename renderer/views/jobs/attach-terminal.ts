@@ -1,6 +1,6 @@
 import { FitAddon } from '@xterm/addon-fit';
 import { Terminal } from '@xterm/xterm';
-import type { JobSummary } from '../../../main/contract/control/commands.ts';
+import type { JobSummary } from '../../../main/contract/control/jobs.ts';
 import { call } from '../../api/call.ts';
 
 const skippedNotice = '\r\n\u001B[0;2m[some output is left out here; the log has it]\u001B[0m\r\n';
@@ -44,7 +44,7 @@ export function attachTerminal(
   terminal.onData((text) => void call('sendJobInput', { id: job.id, text }).catch(onError));
 
   const tellSize = (): void => {
-    // The agent reads this terminal too, so its size is the person's only while they type in it.
+    // The agent reads this terminal too, so its size is the user's only while they type in it.
     if (terminal.options.disableStdin || document.activeElement !== terminal.textarea) return;
     call('resizeJob', {
       id: job.id,

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
-import type { JobSummary } from '../../../main/contract/control/commands.ts';
+import type { JobSummary } from '../../../main/contract/control/jobs.ts';
 import { Problem } from '../../components/layout.tsx';
 import { attachTerminal } from './attach-terminal.ts';
 

@@ -1,6 +1,6 @@
 import { SquareTerminal } from 'lucide-react';
 import { lazy, Suspense, useState, type ReactNode } from 'react';
-import type { JobSummary } from '../../../main/contract/control/commands.ts';
+import type { JobSummary } from '../../../main/contract/control/jobs.ts';
 import { baseName } from '../../../main/contract/wording.ts';
 import { call } from '../../api/call.ts';
 import { useLive } from '../../api/use-live.ts';
@@ -47,7 +47,7 @@ function Jobs(): ReactNode {
       </Empty>
     );
   }
-  // A newer job must not take the terminal while the person is typing in it.
+  // A newer job must not take the terminal while the user is typing in it.
   if (picked.id !== pickedId) setPickedId(picked.id);
   return (
     <div className="split">

@@ -61,7 +61,7 @@ export function ServerDetails(props: {
             {project && (trust === 'trusted' || trust === 'refused') && (
               <Action
                 label={`Ask again about ${name}`}
-                run={() => call('untrustEntry', { project, name })}
+                run={() => call('untrustServer', { project, name })}
               >
                 Ask again
               </Action>

@@ -45,7 +45,7 @@ export function ServerRow({ project, entry }: Props): ReactNode {
 
   async function flip(): Promise<void> {
     if (state === 'off')
-      return needsTrust ? setIsReviewing(true) : call('switchEntry', { ...server, enabled: true });
+      return needsTrust ? setIsReviewing(true) : call('switchServer', { ...server, enabled: true });
     const body = project
       ? '"Off for me" leaves the manifest alone. "Off for everyone" edits it, for all who work on the project.'
       : 'This ends the server for every client at once.';
@@ -56,7 +56,7 @@ export function ServerRow({ project, entry }: Props): ReactNode {
       otherVerb: project ? offForMe : undefined,
     });
     if (verb)
-      await call(verb === offForMe ? 'switchForMe' : 'switchEntry', { ...server, enabled: false });
+      await call(verb === offForMe ? 'switchForMe' : 'switchServer', { ...server, enabled: false });
   }
 
   return (
@@ -108,7 +108,7 @@ export function ServerRow({ project, entry }: Props): ReactNode {
   );
 }
 
-/** Only the wait for the browser goes on behind, so that the button can begin another. */
+/** Does not wait for the browser, so that the user can start the sign-in again. */
 function SignInButton({ server }: { server: { project: string | null; name: string } }): ReactNode {
   const { attempt } = useFeedback();
   async function signIn(): Promise<void> {

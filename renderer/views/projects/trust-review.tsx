@@ -1,16 +1,16 @@
 import type { ReactNode } from 'react';
-import { entryLines, trustEffect } from '../../../main/contract/control/entry-lines.ts';
-import type { EntrySummary } from '../../../main/contract/control/projects.ts';
+import { serverLines, trustEffect } from '../../../main/contract/control/server-lines.ts';
+import type { ManifestEntrySummary } from '../../../main/contract/control/projects.ts';
 import { call } from '../../api/call.ts';
 import { Action } from '../../components/action.tsx';
 import { Diff } from '../../components/diff.tsx';
 import { Visible } from '../../components/visible.tsx';
 
 /** Nothing of it scrolls or folds, so that all is in view before the button is. */
-export function EntryLines({ entry }: { entry: EntrySummary }): ReactNode {
+export function EntryLines({ entry }: { entry: ManifestEntrySummary }): ReactNode {
   return (
     <div className="request-lines">
-      {entryLines({ ...entry, diff: null }).map((line, index) => (
+      {serverLines({ ...entry, diff: null }).map((line, index) => (
         <p key={index}>
           <Visible text={line} />
         </p>
@@ -24,7 +24,7 @@ export function TrustReview({
   entry,
 }: {
   project: string;
-  entry: EntrySummary;
+  entry: ManifestEntrySummary;
 }): ReactNode {
   const { name, hash, diff, trust } = entry;
   return (
@@ -34,14 +34,17 @@ export function TrustReview({
       <p>{trustEffect(entry)}</p>
       <div className="actions">
         {trust !== 'refused' && (
-          <Action label={`Refuse ${name}`} run={() => call('refuseEntry', { project, name, hash })}>
+          <Action
+            label={`Refuse ${name}`}
+            run={() => call('refuseServer', { project, name, hash })}
+          >
             Refuse
           </Action>
         )}
         <Action
           look="primary"
           label={`Trust ${name}`}
-          run={() => call('trustEntry', { project, name, hash })}
+          run={() => call('trustServer', { project, name, hash })}
         >
           Trust
         </Action>

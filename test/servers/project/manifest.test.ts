@@ -66,7 +66,7 @@ test('edits apply live, and a broken one keeps the last good state', async () =>
     `${manifestOf(project)}: colon expected at line 3, column 9.`,
   ]);
   expect((await agent.call('mcp__s__echo', {})).pid).toBe(pid);
-  await expect(control('switchEntry', { project, name: 's', enabled: false })).rejects.toThrow(
+  await expect(control('switchServer', { project, name: 's', enabled: false })).rejects.toThrow(
     'line 3',
   );
 
@@ -167,7 +167,7 @@ test('switching off and on leaves a commented, CRLF, symlinked manifest as it wa
   await world.approve(project, 'full');
   await trust(world);
   const agent = await world.connect();
-  const flip = (enabled) => world.control('switchEntry', { project, name: 's', enabled });
+  const flip = (enabled) => world.control('switchServer', { project, name: 's', enabled });
   for (let round = 0; round < 4; round += 1) {
     await flip(false);
     expect(readText(real)).toContain('// dernier\r\n\t\t\t"disabled": true\r\n');
@@ -222,7 +222,9 @@ test('switches made at once all land', async () => {
     Object.fromEntries(names.map((name) => [name, fixture()])),
   );
   const { project, control } = world;
-  await Promise.all(names.map((name) => control('switchEntry', { project, name, enabled: false })));
+  await Promise.all(
+    names.map((name) => control('switchServer', { project, name, enabled: false })),
+  );
   expect(await mountedTools(agent)).toEqual([]);
   expect(readText(manifestOf(project)).match(/"disabled": true/g)).toHaveLength(4);
 });

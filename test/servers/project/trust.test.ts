@@ -79,13 +79,13 @@ test('a changed entry stops and asks again, and an answer counts only for what w
 
   const shown = { project, name: 's', hash: entry.hash };
   writeManifest(project, { s: fixture({ label: 'swapped' }), other });
-  await expect(control('trustEntry', shown)).rejects.toMatchObject({ code: 'changed_meanwhile' });
+  await expect(control('trustServer', shown)).rejects.toMatchObject({ code: 'changed_meanwhile' });
 
   writeManifest(project, { s: fixture({ label: 'shown' }), other });
-  await control('refuseEntry', shown);
+  await control('refuseServer', shown);
   expect((await world.status()).requests).toEqual([]);
   expect((await world.servers()).s.problem).toContain('refused');
-  await control('trustEntry', shown);
+  await control('trustServer', shown);
   await expect.poll(async () => (await agent.call('mcp__s__echo', {})).label).toBe('shown');
   expect((await agent.call('mcp__other__echo', {})).pid).toBe(pid);
 

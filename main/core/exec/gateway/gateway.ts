@@ -31,6 +31,7 @@ export class Gateway {
   #upstream: UpstreamProxies = {};
   #host: { socket: Socket; send: (event: GatewayEvent) => void } | undefined;
   #hostLeftAt = performance.now();
+  #isUnused = false;
   #lastId = 0;
 
   /** Returns the address at which hosts reach it. */
@@ -73,6 +74,7 @@ export class Gateway {
       (command) => void this.#obey(command),
     );
     this.#host = { socket, send };
+    this.#isUnused = false;
     socket.once('close', () => {
       for (const answer of this.#answers.values()) answer(noHost);
       if (this.#host?.socket !== socket) return;
@@ -85,6 +87,7 @@ export class Gateway {
 
   async #obey(command: GatewayCommand): Promise<void> {
     if (command.type === 'answer') return this.#answers.get(command.id)?.(command.refusal);
+    if (command.type === 'unused') return void (this.#isUnused = true);
     const { id, allowed, upstream = this.#upstream } = command;
     this.#upstream = upstream;
     for (const [client, endpoints] of this.#open)
@@ -125,7 +128,7 @@ export class Gateway {
 
   #endIfIdle(): void {
     if (this.#host || process.connected) return;
-    if (!(this.#namespace?.isInUse ?? performance.now() - this.#hostLeftAt < blindLingerMs))
-      process.exit();
+    const mayBeInUse = !this.#isUnused && performance.now() - this.#hostLeftAt < blindLingerMs;
+    if (!(this.#namespace?.isInUse ?? mayBeInUse)) process.exit();
   }
 }

@@ -24,7 +24,7 @@ const maxDeferralMs = 10_000;
 const maxTries = 5;
 
 /** A sandbox that reaches the root. */
-export interface Occupant extends Writer {
+export interface ActiveSandbox extends Writer {
   holder: Holder;
   /** A command that an agent is waiting for. */
   isForeground: boolean;
@@ -53,7 +53,7 @@ export class GuardedRoot {
   readonly index: ProtectedIndex;
   readonly guard: SelfRunningGuard;
   readonly secrets: SecretTracker;
-  readonly occupants = new Set<Occupant>();
+  readonly sandboxes = new Set<ActiveSandbox>();
   readonly #deps: GuardDependencies;
   readonly #lease: TreeLease;
   readonly #mutex = new Mutex();
@@ -77,18 +77,18 @@ export class GuardedRoot {
     return this.#lease.tree;
   }
 
-  /** Once this resolves, whatever changes may be the occupant's doing. */
-  join(occupant: Occupant): Promise<void> {
+  /** Once this resolves, whatever changes may be the sandbox's doing. */
+  join(sandbox: ActiveSandbox): Promise<void> {
     return this.#mutex.run(async () => {
-      if (occupant.repository && !this.#repositories.has(occupant.repository))
-        this.index.isDirty = Boolean(this.#repositories.add(occupant.repository));
+      if (sandbox.repository && !this.#repositories.has(sandbox.repository))
+        this.index.isDirty = Boolean(this.#repositories.add(sandbox.repository));
       await this.#check(this.#writers.length === 0).catch((error: unknown) => {
         const { code, message } = toFailure(error);
         const text = `The sandbox cannot search ${this.root} for secrets: ${message}. Approve smaller folders.`;
         throw code === 'too_large' ? new Failure(code, text) : error;
       });
-      this.occupants.add(occupant);
-      this.#store(occupant.holder);
+      this.sandboxes.add(sandbox);
+      this.#store(sandbox.holder);
       this.#listen();
     });
   }
@@ -112,19 +112,19 @@ export class GuardedRoot {
   }
 
   /** For when a command has exited, or with `leaves`, when nothing of a sandbox is left. */
-  settle(occupant: Occupant, leaves: boolean): Promise<void> {
+  settle(sandbox: ActiveSandbox, leaves: boolean): Promise<void> {
     return this.#mutex.run(async () => {
-      if (!this.occupants.has(occupant)) return;
-      const isAlone = this.#writers.every((each) => each === occupant || !each.isForeground);
+      if (!this.sandboxes.has(sandbox)) return;
+      const isAlone = this.#writers.every((each) => each === sandbox || !each.isForeground);
       await this.#check(isAlone).catch((error: unknown) => this.#fail(error));
-      if (leaves) this.occupants.delete(occupant);
+      if (leaves) this.sandboxes.delete(sandbox);
     });
   }
 
   /** Resolves once the checks that are under way or due have ended. */
   catchUp(): Promise<void> {
     return this.#mutex.run(async () => {
-      if (this.occupants.size > 0)
+      if (this.sandboxes.size > 0)
         await this.#check(this.#isQuiet).catch((error: unknown) => this.#fail(error));
     });
   }
@@ -133,19 +133,19 @@ export class GuardedRoot {
     await this.#mutex.run(async () => {
       for (const timer of [this.#next, this.#poll]) clearTimeout(timer);
       this.#forgetIfEmpty();
-      this.occupants.clear();
+      this.sandboxes.clear();
       this.index.close();
       this.#lease[Symbol.dispose]();
     });
   }
 
-  get #writers(): Occupant[] {
+  get #writers(): ActiveSandbox[] {
     const overlaps = (folder: string): boolean =>
       isInside(folder, this.root) || isInside(this.root, folder);
-    return [...this.occupants].filter(({ writable }) => writable.some(overlaps));
+    return [...this.sandboxes].filter(({ writable }) => writable.some(overlaps));
   }
 
-  /** A job never ends, so what it writes is final once it has paused. */
+  /** A job may run for hours, so its writes count as final after a quiet period. */
   get #isQuiet(): boolean {
     const now = performance.now();
     const hasPaused =
@@ -169,11 +169,11 @@ export class GuardedRoot {
         : undefined;
       if (writers[0]) this.#store(writers[0].holder);
     }
-    if (hasChanged) for (const occupant of this.occupants) occupant.onChange();
+    if (hasChanged) for (const sandbox of this.sandboxes) sandbox.onChange();
   }
 
   async #holdChanges(
-    writers: (Writer & Pick<Occupant, 'holder' | 'isForeground'> & Partial<Occupant>)[],
+    writers: (Writer & Pick<ActiveSandbox, 'holder' | 'isForeground'> & Partial<ActiveSandbox>)[],
     isFinal: boolean,
   ): Promise<void> {
     const { heldFiles, stateFolder, hasDesktop } = this.#deps;
@@ -203,7 +203,7 @@ export class GuardedRoot {
     }
   }
 
-  /** Or a command could hide what it has left in a folder that it closes. True if there was one. */
+  /** Makes folders readable again, so that a command cannot hide files in them. True if any was not. */
   #reopenFolders(hasWriters: boolean): boolean {
     const closed = [...this.tree.unreadable].filter((folder) => !this.#unreadable.has(folder));
     for (const folder of closed) {
@@ -220,17 +220,18 @@ export class GuardedRoot {
   }
 
   #listen(): void {
-    const checkAfter = (delayMs: number): NodeJS.Timeout =>
+    const checkAfter = (ms: number): NodeJS.Timeout =>
       setTimeout(() => {
         this.#next = undefined;
         void this.catchUp().then(() => this.#listen());
-      }, delayMs).unref();
+      }, ms).unref();
     clearTimeout(this.#poll);
-    if (this.occupants.size === 0) return this.#forgetIfEmpty();
-    const hasCommand = this.occupants.values().some(({ isForeground }) => isForeground);
-    this.tree.notifyOnce(
-      () => (this.#next ??= checkAfter(hasCommand ? commandDelayMs : jobDelayMs)),
-    );
+    if (this.sandboxes.size === 0) return this.#forgetIfEmpty();
+    const hasCommand = this.sandboxes.values().some(({ isForeground }) => isForeground);
+    // Without watches each check is a scan, and scans must not follow one another without a pause.
+    const scanPauseMs = this.tree.isWatched ? 0 : this.tree.counted.files / 30;
+    const delayMs = Math.max(scanPauseMs, hasCommand ? commandDelayMs : jobDelayMs);
+    this.tree.notifyOnce(() => (this.#next ??= checkAfter(delayMs)));
     const needsPoll =
       hasCommand || this.guard.hasDeferred || !this.tree.isWatched || this.#repositories.size > 0;
     if (needsPoll)
@@ -252,7 +253,7 @@ export class GuardedRoot {
   }
 
   #forgetIfEmpty(): void {
-    if (this.occupants.size > 0) return;
+    if (this.sandboxes.size > 0) return;
     this.guard.forgetExpected();
     this.#stored = undefined;
     const remove = this.#deps.database.sql('DELETE FROM guarded_roots WHERE root = ?');
@@ -263,6 +264,6 @@ export class GuardedRoot {
     const { code, message } = toFailure(error);
     // A root that is gone has nothing left to protect.
     if (code === 'not_found' || code === 'stopped') return;
-    for (const occupant of this.occupants) occupant.abort(message);
+    for (const sandbox of this.sandboxes) sandbox.abort(message);
   }
 }

@@ -21,7 +21,7 @@ export class GuardedRoots {
     });
     deps.events.on('writing', (changes) => {
       for (const [root, { guarded }] of this.#open)
-        if (guarded.occupants.size > 0)
+        if (guarded.sandboxes.size > 0)
           for (const change of changes)
             if (isInside(root, change.path)) guarded.guard.expect(change);
     });
@@ -63,7 +63,7 @@ export class GuardedRoots {
 
   #closeIdle(): void {
     for (const [root, { guarded, usedAt }] of this.#open) {
-      if (guarded.occupants.size > 0 || performance.now() - usedAt < lingerMs) continue;
+      if (guarded.sandboxes.size > 0 || performance.now() - usedAt < lingerMs) continue;
       this.#open.delete(root);
       void guarded.close();
     }

@@ -110,7 +110,7 @@ export class HeldFiles {
   }
 
   /** Whether this version has been in force before, in whichever root. */
-  wasInForce(filePath: string, version: DiskEntry): boolean {
+  wasAccepted(filePath: string, version: DiskEntry): boolean {
     return pathAndParents(filePath).some((root) => this.isApproved(root, filePath, version));
   }
 

@@ -21,7 +21,7 @@ export async function putBack(
   const missing = folders.filter((folder) => !statOf(folder));
   const handles = new FolderHandles();
   try {
-    // Or a command could keep its file by making the folder read-only.
+    // A command could otherwise keep its file by making the folder read-only.
     const nearest = folders[missing.length] ?? '/';
     const { mode = 0 } = statOf(nearest) ?? {};
     if ((mode & 0o700) !== 0o700)

@@ -1,5 +1,5 @@
 import { connect, type Socket } from 'node:net';
-import { supervisorLoss, type JobSummary } from '../../../contract/control/commands.ts';
+import { supervisorLoss, type JobSummary } from '../../../contract/control/jobs.ts';
 import { waitAtMost } from '../../../platform/async.ts';
 import { Failure } from '../../../platform/errors.ts';
 import { tryReadJson } from '../../../platform/json.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
-import type { JobSummary } from '../../../contract/control/commands.ts';
+import type { JobSummary } from '../../../contract/control/jobs.ts';
 import { Failure } from '../../../platform/errors.ts';
 import { isInside } from '../../../platform/paths.ts';
 import { clipAround } from '../../../platform/strings.ts';

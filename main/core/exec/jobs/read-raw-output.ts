@@ -1,4 +1,4 @@
-import type { JobOutput } from '../../../contract/control/commands.ts';
+import type { JobOutput } from '../../../contract/control/jobs.ts';
 import { waitAtMost } from '../../../platform/async.ts';
 import { JobText } from './job-text.ts';
 import type { Job } from './job.ts';

@@ -105,7 +105,8 @@ export class GatewayClient {
     this.#configuring.delete(id);
   }
 
-  close(): void {
-    this.#socket.destroy();
+  close(isUnused = false): void {
+    if (isUnused) this.#send({ type: 'unused' });
+    this.#socket.destroySoon();
   }
 }

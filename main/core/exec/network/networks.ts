@@ -131,7 +131,7 @@ export class Networks {
     this.#byScope.delete(scope);
     clearTimeout(network?.closing);
     network?.gateway.then(
-      (gateway) => gateway.close(),
+      (gateway) => gateway.close(network.users.size === 0),
       () => undefined,
     );
   }

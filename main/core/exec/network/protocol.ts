@@ -31,6 +31,8 @@ export interface Connection extends Endpoint {
 /** From a host to a gateway, which may be older than the host. */
 export type GatewayCommand =
   | { type: 'configure'; id: number; allowed: HostPattern[]; upstream: UpstreamProxies | undefined }
+  /** No sandbox is left, so it need not wait for the next host. */
+  | { type: 'unused' }
   | { type: 'answer'; id: number; refusal: string | undefined };
 
 export type GatewayEvent =

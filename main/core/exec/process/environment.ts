@@ -21,7 +21,7 @@ export class Environments {
     return remember(this.#completed, caller, async () => {
       if (process.platform === 'win32') {
         const basics = pick(upperCased(process.env), (name) => windowsBasics.test(name));
-        return complete(upperCased(caller.environment), basics);
+        return withProgramEndings(complete(upperCased(caller.environment), basics));
       }
       // Asked anew for each connection, so that a changed profile counts. Those that come together share it.
       const { HOME: home, SHELL: shell } = caller.environment;
@@ -62,6 +62,12 @@ function complete(own: Environment, login: Environment): Environment {
   );
   const PATH = [...new Set([...added, ...profile, ...mine])].filter(Boolean).join(path.delimiter);
   return pick({ ...login, ...own, ...(PATH && { PATH }) }, (name) => !unwanted.test(name));
+}
+
+/** Many clients drop PATHEXT, and a PowerShell that starts without it sets it to `.CPL` alone. */
+export function withProgramEndings(environment: Environment): Environment {
+  const isUsable = /\.EXE/i.test(environment['PATHEXT'] ?? '');
+  return isUsable ? environment : { ...environment, PATHEXT: '.COM;.EXE;.BAT;.CMD' };
 }
 
 function pick(environment: Environment, isKept: (name: string) => boolean): Environment {

@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import path from 'node:path';
-import type { Environment } from './environment.ts';
+import { withProgramEndings, type Environment } from './environment.ts';
 
 const isWindows = process.platform === 'win32';
 
@@ -21,7 +21,7 @@ export function findProgram(
 
 /** npm puts a shell script called `npx` beside `npx.cmd`, and Windows cannot run that one. */
 function windowsEndings(name: string, environment: Environment): string[] {
-  const endings = (environment['PATHEXT'] ?? '.COM;.EXE;.BAT;.CMD').split(';').filter(Boolean);
+  const endings = (withProgramEndings(environment)['PATHEXT'] ?? '').split(';').filter(Boolean);
   const hasEnding = endings.some((end) => name.toUpperCase().endsWith(end.toUpperCase()));
   return hasEnding ? [''] : endings;
 }

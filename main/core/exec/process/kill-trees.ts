@@ -46,6 +46,11 @@ export async function killTrees(trees: ProcessTree[]): Promise<boolean> {
   }
 }
 
+/** Resolves once no process of the tree is left. */
+export async function treeEnded(tree: ProcessTree): Promise<void> {
+  while (findMembers([tree], await readMarkedProcesses()).length > 0) await delay(graceMs);
+}
+
 /** Stops every process of the tree, until the returned function is called. */
 export async function pauseTree(tree: ProcessTree | undefined): Promise<() => void> {
   const members = tree ? findMembers([tree], await readMarkedProcesses()) : [];

@@ -40,18 +40,22 @@ export async function findSandbox(wrapperPid: number): Promise<RunningSandbox | 
 }
 
 /** `mounts` is the folder that the sandbox sees as `inside.mounts`. */
-export function addCovers({ pid }: RunningSandbox, covers: Rule[], mounts: string): Promise<void> {
+export function addOvermounts(
+  { pid }: RunningSandbox,
+  overmounts: Rule[],
+  mounts: string,
+): Promise<void> {
   const rowOf = (rule: Rule): string[] =>
     rule.mode === 'hide'
       ? [`${inside.mounts}/${coverFor(rule)}`, rule.filePath, 'bind']
       : [rule.filePath, rule.filePath, 'rbind,ro,nosuid,nodev'];
-  return mountAll(pid, covers.map(rowOf), mounts);
+  return mountAll(pid, overmounts.map(rowOf), mounts);
 }
 
-/** For a sandbox that waits for its covers: adds them, and lets it go on. */
+/** For a sandbox that waits for its overmounts: adds them, and lets it go on. */
 export async function completeSandbox(
   sandbox: RunningSandbox,
-  covers: Rule[],
+  overmounts: Rule[],
   pins: string[],
   mounts: string,
 ): Promise<void> {
@@ -63,7 +67,7 @@ export async function completeSandbox(
     [['/', inside.stage, 'rbind'], ...pinning, [empty, inside.stage, 'bind']],
     mounts,
   );
-  await addCovers(sandbox, covers, mounts);
+  await addOvermounts(sandbox, overmounts, mounts);
   await mountAll(sandbox.pid, [[inside.mounts, inside.ready, 'bind']], mounts);
 }
 

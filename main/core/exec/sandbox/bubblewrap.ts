@@ -24,25 +24,25 @@ export const inside = {
 
 /**
  * Runs the command in the sandbox, which ends with this script and takes all its processes along.
- * So it waits for those that the command left: for `$1` turns, or with -1 for as long as they run,
+ * So it waits for those that the command left: for `$1` polls, or with -1 for as long as they run,
  * after it has sent the exit code ahead on descriptor 3. Before all that, it waits for `$2` to exist.
  */
-const keeper = `turns=$1 pause=0.05
-trap : INT QUIT; trap 'turns=-2 pause=0.02' TERM
-until [ -e "$2" ]; do [ $turns = -2 ] && exit 143; command -p sleep 0.01; done
+const wrapperScript = `polls=$1 pause=0.05
+trap : INT QUIT; trap 'polls=-2 pause=0.02' TERM
+until [ -e "$2" ]; do [ $polls = -2 ] && exit 143; command -p sleep 0.01; done
 shift 2
 exec 4>&2 2>/dev/null
 (exec "$@" 2>&4 3>&- 4>&-)
 code=$?
 kill -0 -1 || exit $code
-[ $turns = -1 ] && pause=1 && echo $code >&3
-while [ $turns != 0 ] && kill -0 -1; do command -p sleep $pause; turns=$((turns - 1)); done
+[ $polls = -1 ] && pause=1 && echo $code >&3
+while [ $polls != 0 ] && kill -0 -1; do command -p sleep $pause; polls=$((polls - 1)); done
 exit $code`;
 
 export interface Layout {
   view: View;
   /** Undefined if they are added once it has started, which it then waits for. */
-  covers: Rule[] | undefined;
+  overmounts: Rule[] | undefined;
   /** The folder to show as `inside.mounts`. */
   mounts: string;
   /** A process in the network namespace to join. */
@@ -96,11 +96,20 @@ export function inBubblewrap(request: Program, layout: Layout): Program {
     mountArguments(layout),
     ['--chdir', cwd, '--'],
   ];
-  const awaited = layout.covers ? '/' : `${inside.ready}/hidden-folder`;
+  const awaited = layout.overmounts ? '/' : `${inside.ready}/hidden-folder`;
   const command = [
     [env, `--default-signal=${commandSignals}`],
     inner.map(([name, value = '']) => `${name}=${value}`),
-    ['/bin/sh', '-c', keeper, 'sandbox', mayLeaveChildren ? '-1' : '4', awaited, program, ...args],
+    [
+      '/bin/sh',
+      '-c',
+      wrapperScript,
+      'sandbox',
+      mayLeaveChildren ? '-1' : '4',
+      awaited,
+      program,
+      ...args,
+    ],
   ];
   return {
     program: env,
@@ -117,12 +126,12 @@ export function coverFor({ filePath, isBlanked }: Rule): string {
   return isBlanked ? 'blank-file' : 'hidden-file';
 }
 
-function mountArguments({ view, covers = [], mounts }: Layout): string[] {
+function mountArguments({ view, overmounts = [], mounts }: Layout): string[] {
   const rules = outermostFirst([...view.rules, ...parentsOfRoots(view)]);
   const emptied = rules.filter(
     ({ mode, filePath, replacement }) => mode === 'hide' && !replacement && isFolder(filePath),
   );
-  const pins = view.foldersToPin(covers);
+  const pins = view.foldersToPin(overmounts);
   function mount(rule: Rule): string[] {
     const { mode, filePath, replacement } = rule;
     clearMountPoint(view, filePath);
@@ -141,7 +150,7 @@ function mountArguments({ view, covers = [], mounts }: Layout): string[] {
   return [
     systemFolders().links.flatMap(([link, target]) => ['--symlink', target, link]),
     ['--dev', '/dev', '--dir', inside.stage, '--dir', inside.ready],
-    outermostFirst([...rules, ...covers]).flatMap(mount),
+    outermostFirst([...rules, ...overmounts]).flatMap(mount),
     ['--proc', '/proc'],
     // Root could otherwise change the kernel's settings, and so have it run a program outside.
     process.getuid?.() === 0 ? ['--ro-bind', '/proc/sys', '/proc/sys'] : [],

@@ -1,16 +1,16 @@
 import path from 'node:path';
 import { Mutex } from '../../../platform/async.ts';
 import { statOf } from '../../disk/stat.ts';
-import type { GuardedRoot, Occupant } from '../held/guarded-root.ts';
+import type { GuardedRoot, ActiveSandbox } from '../held/guarded-root.ts';
 import type { Holder } from '../held/held-files.ts';
 import { isAtTop } from '../held/self-running-guard.ts';
 import type { NetworkUser } from '../network/networks.ts';
 import { killTrees, pauseTree } from '../process/kill-trees.ts';
 import type { ProcessTree } from '../process/process-tree.ts';
-import { addCovers, completeSandbox, findSandbox } from './add-mounts.ts';
+import { addOvermounts, completeSandbox, findSandbox } from './add-mounts.ts';
 import type { SandboxBounds } from './bounds.ts';
 import { inside } from './bubblewrap.ts';
-import { planCovers } from './plan-rules.ts';
+import { planOvermounts } from './plan-rules.ts';
 import type { PrivateFolder } from './private-folder.ts';
 import type { Rule, View } from './rule.ts';
 
@@ -29,7 +29,7 @@ export interface ConfinementPlan {
 }
 
 /** One sandbox, from before it starts until nothing of it is left. */
-export class Confinement implements Occupant, NetworkUser {
+export class Confinement implements ActiveSandbox, NetworkUser {
   readonly plan: ConfinementPlan;
   readonly startedAt = Date.now();
   readonly hosts = new Map<string, boolean>();
@@ -78,11 +78,11 @@ export class Confinement implements Occupant, NetworkUser {
       if (!isCommand || isOwn(top)) this.locks.add(top);
   }
 
-  covers(): Rule[] {
-    return planCovers(this.plan.view, this.plan.roots, this.locks);
+  overmounts(): Rule[] {
+    return planOvermounts(this.plan.view, this.plan.roots, this.locks);
   }
 
-  /** `isWaiting`: it was started without its covers. */
+  /** `isWaiting`: it was started without its overmounts. */
   attach(tree: ProcessTree, isWaiting: boolean): void {
     this.#tree = tree;
     if (isWaiting || this.#isStale) this.onChange(isWaiting);
@@ -138,13 +138,13 @@ export class Confinement implements Occupant, NetworkUser {
             (top) => !this.locks.has(top) && isAtTop(top, [this]) && guard.filledTops.has(top),
           ),
     );
-    const missing = planCovers(view, roots, [...this.locks, ...approved]).filter(
+    const missing = planOvermounts(view, roots, [...this.locks, ...approved]).filter(
       ({ filePath }) => !sandbox.mountPoints.has(filePath) && statOf(filePath),
     );
     try {
       if (isWaiting && !sandbox.mountPoints.has(inside.ready))
         await completeSandbox(sandbox, missing, view.foldersToPin(missing), privateFolder.mounts);
-      else if (missing.length > 0) await addCovers(sandbox, missing, privateFolder.mounts);
+      else if (missing.length > 0) await addOvermounts(sandbox, missing, privateFolder.mounts);
     } catch (error) {
       if (pid !== undefined && (await findSandbox(pid))) throw error;
     }

@@ -24,7 +24,7 @@ const signs: [sign: RegExp, rule: string][] = [
   [
     /operation not permitted|\bEPERM\b|no new privileges/i,
     process.platform === 'darwin'
-      ? 'it cannot reach other folders, secrets or ports'
+      ? 'it cannot reach other folders, secrets or ports, even one that it has opened itself; the user can allow one with `deckhand network allow localhost:PORT`, or every local service with `localhost`'
       : 'it cannot gain privileges',
   ],
   [

@@ -55,7 +55,10 @@ export function planView({
   // Seatbelt cannot put one folder in the place of another, so there the variables lead to them.
   const own: Rule[] =
     process.platform === 'darwin'
-      ? [privateFolder.home, privateFolder.temp].map(as('write'))
+      ? [
+          ...[privateFolder.home, privateFolder.temp].map(as('write')),
+          as('read')(privateFolder.mounts),
+        ]
       : replaced.flatMap(([filePath, replacement]) =>
           isInReach(filePath) || filePath === '/' ? [] : { filePath, mode: 'hide', replacement },
         );
@@ -75,13 +78,13 @@ export function planView({
 }
 
 /** The single paths in a view that are hidden or read-only, as the disk is now. */
-export function planCovers(view: View, roots: GuardedRoot[], locks: Iterable<string>): Rule[] {
+export function planOvermounts(view: View, roots: GuardedRoot[], locks: Iterable<string>): Rule[] {
   const hidden = [
     ...roots.flatMap(({ secrets }) => [...secrets.hidden].flatMap(secretTarget)),
     ...roots.flatMap(({ tree }) => [...tree.unreadable].filter(isClosed)),
     ...(process.platform === 'linux' ? foreignSockets(roots) : []),
   ];
-  const covers = new View([
+  const overmounts = new View([
     { filePath: '/', mode: 'write' },
     ...[...locks]
       .filter((each) => view.modeAt(each) === 'write')
@@ -94,12 +97,12 @@ export function planCovers(view: View, roots: GuardedRoot[], locks: Iterable<str
         isBlanked: canBeBlanked(filePath, roots),
       })),
   ]).rules.slice(1);
-  const hiddenFolders = covers.filter(
+  const hiddenFolders = overmounts.filter(
     ({ mode, filePath }) =>
       mode === 'hide' && roots.some(({ tree }) => tree.unreadable.has(filePath)),
   );
   return outermostFirst(
-    covers.filter(
+    overmounts.filter(
       (rule) =>
         !hiddenFolders.some((each) => each !== rule && isInside(each.filePath, rule.filePath)),
     ),

@@ -46,8 +46,8 @@ export class View {
    * A folder above a protected path could be renamed, and another put in its place. A mount point
    * cannot, even once a later mount has covered it, and then files still move freely in and out.
    */
-  foldersToPin(covers: Rule[]): string[] {
-    const all = [...this.rules, ...covers];
+  foldersToPin(overmounts: Rule[]): string[] {
+    const all = [...this.rules, ...overmounts];
     const own = new Set(all.map(({ filePath }) => filePath));
     const above = new Set(
       all.flatMap(({ filePath }) => [...pathAndParents(path.dirname(filePath))]),

@@ -95,7 +95,7 @@ export class Sandbox {
         ...roots.map((root) => root.join(confinement)),
       ]);
       confinement.lockExisting();
-      const covers = confinement.covers();
+      const overmounts = confinement.overmounts();
       const variables = sandboxVariables(request.environment, { id, home, privateFolder, gateway });
       const confined = { ...request, environment: { ...variables, ...options.chosenVariables } };
       const { holderPid, proxyPort } = gateway;
@@ -103,7 +103,7 @@ export class Sandbox {
         const allowed = loopbackPorts(networkRules, holder.scope);
         const profile = {
           view,
-          covers,
+          overmounts,
           ports: allowed && [proxyPort, ...allowed],
           socketFolder: privateFolder.temp,
         };
@@ -113,11 +113,11 @@ export class Sandbox {
           attach: (tree) => confinement.attach(tree, false),
         };
       }
-      const isWaiting = covers.length + view.foldersToPin(covers).length > maxDirectMounts;
+      const isWaiting = overmounts.length + view.foldersToPin(overmounts).length > maxDirectMounts;
       const { forbidsNamespaces } = this.availability;
       const layout = {
         view,
-        covers: isWaiting ? undefined : covers,
+        overmounts: isWaiting ? undefined : overmounts,
         mounts: privateFolder.mounts,
         holderPid,
         forbidsNamespaces,

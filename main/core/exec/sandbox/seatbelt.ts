@@ -1,6 +1,7 @@
 import { Failure } from '../../../platform/errors.ts';
 import { isInside } from '../../../platform/paths.ts';
 import { quote } from '../../../platform/shell-quote.ts';
+import { treeMarkVariable } from '../process/process-tree.ts';
 import type { Program } from '../process/start-program.ts';
 import type { Rule, View } from './rule.ts';
 
@@ -16,7 +17,7 @@ const machServices = ['com.apple.trustd', 'com.apple.trustd.agent', 'com.apple.F
 
 export interface Profile {
   view: View;
-  covers: Rule[];
+  overmounts: Rule[];
   /** The ports on loopback that it may connect to, or undefined for all. */
   ports: number[] | undefined;
   /** Where it may have Unix sockets of its own. */
@@ -26,12 +27,12 @@ export interface Profile {
 /** macOS's sandbox, with a profile that sandbox-runtime writes. */
 export async function inSeatbelt(
   request: Program,
-  { view, covers, ports, socketFolder }: Profile,
+  { view, overmounts, ports, socketFolder }: Profile,
 ): Promise<Program> {
   const { wrapCommandWithSandboxMacOS } =
     await import('@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js');
   const pathsAt = (...modes: Rule['mode'][]): string[] =>
-    [...view.rules, ...covers]
+    [...view.rules, ...overmounts]
       .filter((rule) => modes.includes(rule.mode))
       .map(({ filePath }) => filePath);
   const [writable, hidden] = [pathsAt('write'), [...personalFolders, ...pathsAt('hide')]];
@@ -49,7 +50,7 @@ export async function inSeatbelt(
   cleanUp.adopt(process.cwd(), (folder) => process.chdir(folder));
   process.chdir('/dev');
   const line = wrapCommandWithSandboxMacOS({
-    command: `exec ${['/usr/bin/env', '-i', ...variables, request.program, ...request.args].map(quote).join(' ')}`,
+    command: `exec /usr/bin/env -i ${treeMarkVariable}="$${treeMarkVariable}" ${[...variables, request.program, ...request.args].map(quote).join(' ')}`,
     binShell: '/bin/sh',
     needsNetworkRestriction: true,
     allowLocalBinding: true,

@@ -32,7 +32,7 @@ exit 0`;
 export interface Trial {
   request: Program;
   view: View;
-  covers: Rule[];
+  overmounts: Rule[];
   privateFolder: PrivateFolder;
 }
 
@@ -59,7 +59,7 @@ export async function proveConfinement(
         ...systemFolders().folders.map((filePath): Rule => ({ filePath, mode: 'read' })),
         { filePath: at('open'), mode: 'write' },
       ]),
-      covers: [
+      overmounts: [
         { filePath: at('open/secret'), mode: 'hide' },
         { filePath: at('open/inner/closed'), mode: 'read' },
       ],
@@ -78,17 +78,17 @@ export async function proveConfinement(
 export async function tryInSeatbelt({
   request,
   view,
-  covers,
+  overmounts,
   privateFolder,
 }: Trial): Promise<string> {
   return start(
-    await inSeatbelt(request, { view, covers, ports: [], socketFolder: privateFolder.temp }),
+    await inSeatbelt(request, { view, overmounts, ports: [], socketFolder: privateFolder.temp }),
   ).output;
 }
 
 /** It joins a namespace and gets its mounts late, so that every program that this takes is tried. */
 export async function tryInBubblewrap(
-  { request, view, covers, privateFolder }: Trial,
+  { request, view, overmounts, privateFolder }: Trial,
   forbidsNamespaces: boolean,
 ): Promise<string> {
   const [program = '', ...args] = holderCommand(['/bin/sh', '-c', 'echo $$; read line; exit 0']);
@@ -99,7 +99,7 @@ export async function tryInBubblewrap(
     );
     const layout = {
       view,
-      covers: undefined,
+      overmounts: undefined,
       mounts: privateFolder.mounts,
       holderPid,
       forbidsNamespaces,
@@ -108,7 +108,7 @@ export async function tryInBubblewrap(
     const completing = findSandbox(child.pid ?? 0).then(
       (sandbox) =>
         sandbox &&
-        completeSandbox(sandbox, covers, view.foldersToPin(covers), privateFolder.mounts),
+        completeSandbox(sandbox, overmounts, view.foldersToPin(overmounts), privateFolder.mounts),
     );
     return (await Promise.all([output, completing]).finally(() => child.kill('SIGKILL')))[0];
   } finally {

@@ -2,6 +2,7 @@ import type { GatewayInfo } from '../network/protocol.ts';
 import type { Environment } from '../process/environment.ts';
 import { withoutSecrets } from '../process/secret-variables.ts';
 import { pnpmStore } from './home-settings.ts';
+import { macTempVariables } from './mac-temp.ts';
 import type { PrivateFolder } from './private-folder.ts';
 import { realSearchPath } from './tool-folders.ts';
 
@@ -24,6 +25,7 @@ export function sandboxVariables(
   const isMounted = gateway.holderPid !== undefined;
   const proxy = `http://${id}:${isMounted ? 'x' : gateway.password}@127.0.0.1:${gateway.proxyPort}`;
   const [HOME, temp] = isMounted ? [home, '/tmp'] : [privateFolder.home, privateFolder.temp];
+  const PATH = realSearchPath(environment['PATH'] ?? '');
   const direct = 'localhost,127.0.0.1,::1';
   const kept = Object.entries(withoutSecrets(environment)).filter(
     ([name]) => !unreachable.test(name),
@@ -37,10 +39,11 @@ export function sandboxVariables(
         .filter((name) => !isMounted || environment[name])
         .map((name) => [name, temp]),
     ),
-    PATH: realSearchPath(environment['PATH'] ?? ''),
+    PATH,
+    ...(!isMounted && macTempVariables(privateFolder, PATH)),
     HOME,
     NODE_USE_ENV_PROXY: '1',
-    // Or the user would be asked for a host that the command has no need of.
+    // Otherwise the user would be asked for a host that the command has no need of.
     npm_config_update_notifier: 'false',
     PIP_DISABLE_PIP_VERSION_CHECK: '1',
     pnpm_config_store_dir: pnpmStore(HOME),

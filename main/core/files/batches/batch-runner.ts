@@ -107,14 +107,14 @@ export class BatchRunner {
   }
 
   /** Finds a batch whose results the guard may see. One that is still running has no id. */
-  async find(ref: string, guard: Pick<PathGuard, 'meets'>): Promise<StoredBatch | Batch> {
+  async find(ref: string, guard: Pick<PathGuard, 'hasLevels'>): Promise<StoredBatch | Batch> {
     await this.#writeBehind.flush();
     const [stored] = this.#deps.timeline.entries.select<BatchFacts>(
       "ref = ? AND kind = 'batch'",
       ref,
     );
     const batch = stored ?? this.#running.values().find((each) => each.batch.ref === ref)?.batch;
-    if (batch && guard.meets(batch.facts.demands)) return batch;
+    if (batch && guard.hasLevels(batch.facts.demands)) return batch;
     throw new Failure(
       'not_found',
       `No batch "${ref}" is kept for the folders that this connection reaches.`,
@@ -218,7 +218,7 @@ export class BatchRunner {
         this.#committer.commit(outcome, changes, draft.writer),
       );
     const committed = await recorder
-      .holding(paths, commit, true)
+      .whilePaused(paths, commit, true)
       .finally(() => events.emit('history'));
     if (committed.batch.status === 'completed') draft.seen.commit();
     return committed;
@@ -279,7 +279,7 @@ function assertSameRequest(earlier: Batch, batch: Batch, guard: PathGuard): void
     const text = `The key "${batch.key}" was used for other steps. Use a new key.`;
     throw new Failure('key_conflict', text);
   }
-  if (!guard.meets(earlier.facts.demands)) {
+  if (!guard.hasLevels(earlier.facts.demands)) {
     const text = `The batch with the key "${batch.key}" has run, but its results need access that this connection lacks.`;
     throw new Failure('approval_required', text);
   }

@@ -117,7 +117,7 @@ export class Committer {
     for (const batch of this.#uncommitted) {
       const changes = await timeline.changes.ofEntry(batch.id);
       if (isRootUnavailable(batch.facts.root, changes)) continue;
-      await recorder.holding(
+      await recorder.whilePaused(
         changes.map((change) => change.path),
         async () => {
           const outcome = await rollBack({ batch, changes, failure, content: timeline.content });

@@ -19,6 +19,6 @@ export function isRootUnavailable(root: string, changes: Change[]): boolean {
 export function rootUnavailable({ facts }: Batch): Failure {
   return new Failure(
     'outcome_unknown',
-    `${facts.root} went away while this batch was applied. Once it is back, Deckhand takes the batch back, and it can be sent again.`,
+    `${facts.root} became unavailable during this batch. When it returns, Deckhand rolls the batch back; then send it again.`,
   );
 }

@@ -1,7 +1,5 @@
 // A file's signature is a Bloom filter of its byte trigrams, with ASCII letters in lower case.
 const maxSignatureBytes = 128 * 1024;
-/** The Kelvin sign and the long s, which match `k` and `s` when case is ignored. */
-const foldsToAscii = ['\u212A', '\u017F'];
 const lowerCase = Uint8Array.from({ length: 256 }, (_, byte) =>
   byte >= 65 && byte <= 90 ? byte + 32 : byte,
 );
@@ -11,10 +9,13 @@ function hashOf(trigram: number): number {
   return Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) >>> 8;
 }
 
-/** Undefined if nothing can be ruled out, as for UTF-16, which ripgrep decodes. */
-export function signatureOf(bytes: Buffer): Uint8Array | undefined {
-  const isWide = bytes.length >= 2 && [0xfffe, 0xfeff].includes(bytes.readUInt16BE());
-  if (isWide || foldsToAscii.some((letter) => bytes.includes(letter))) return undefined;
+/** Ripgrep decodes such a file, so its bytes say nothing about its matches. */
+export function isUtf16(head: Buffer): boolean {
+  return head.length >= 2 && [0xfffe, 0xfeff].includes(head.readUInt16BE());
+}
+
+export function signatureOf(content: Buffer): Uint8Array {
+  const bytes = withAsciiLookalikes(content);
   let bits = new Uint8Array(
     Math.min(maxSignatureBytes, 2 ** Math.ceil(Math.log2(bytes.length / 2 + 8))),
   );
@@ -27,6 +28,12 @@ export function signatureOf(bytes: Buffer): Uint8Array | undefined {
   // Text repeats itself, so the filter is folded in half for as long as it stays sparse.
   for (let half; bits.length > 8 && isSparse((half = fold(bits)));) bits = half;
   return bits;
+}
+
+/** The Kelvin sign and the long s match `k` and `s` when case is ignored. */
+function withAsciiLookalikes(bytes: Buffer): Buffer {
+  if (!bytes.includes('\u212A') && !bytes.includes('\u017F')) return bytes;
+  return Buffer.from(bytes.toString().replaceAll('\u212A', 'k').replaceAll('\u017F', 's'));
 }
 
 function fold(bits: Uint8Array): Uint8Array<ArrayBuffer> {

@@ -39,7 +39,7 @@ export function referencesOf(config: ServerConfig): { variables: string[]; secre
   return { secrets: names(1), variables: names(2).filter((name) => !editorVariables.has(name)) };
 }
 
-/** One pass, so that a variable's value can never pull in another that the person was not shown. */
+/** One pass, so that a variable's value can never pull in another that the user was not shown. */
 export function expand(text: string, { environment, secrets, folder }: Values): string {
   return expandHome(text).replaceAll(
     reference,

@@ -22,7 +22,7 @@ const timeoutSeconds = 660;
 const words = z.array(z.string()).catch([]);
 const table = z.record(z.string(), z.unknown()).catch({});
 
-/** The entry that runs this Deckhand. What the person added to an earlier one stays. */
+/** The entry that runs this Deckhand. What the user added to an earlier one stays. */
 export function wantedEntry(
   shape: Shape,
   earlier: unknown,

@@ -1,7 +1,10 @@
+import path from 'node:path';
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
+import { mktempScript } from '../../../../main/core/exec/sandbox/mac-temp.ts';
 import { View } from '../../../../main/core/exec/sandbox/rule.ts';
 import { inSeatbelt } from '../../../../main/core/exec/sandbox/seatbelt.ts';
+import { createWorld } from '../../../support/world.ts';
 
 test.skipIf(process.platform === 'win32')(
   "macOS's command line keeps text as text, and its profile opens only the proxy's port",
@@ -9,13 +12,13 @@ test.skipIf(process.platform === 'win32')(
     const root = "/code/it's [x]";
     const request = {
       program: 'sh',
-      args: ['-c', 'echo "$0$A$TMPDIR"', `'$(a)"`],
+      args: ['-c', 'echo "$0$A$TMPDIR$DECKHAND_TREE"', `'$(a)"`],
       cwd: root,
       environment: { A: '$b c', TMPDIR: '/own' },
     };
     const { args, environment } = await inSeatbelt(request, {
       view: new View([{ filePath: root, mode: 'write' }]),
-      covers: [
+      overmounts: [
         { filePath: `${root}/.vscode`, mode: 'read' },
         { filePath: `${root}/.env`, mode: 'hide' },
       ],
@@ -26,7 +29,9 @@ test.skipIf(process.platform === 'win32')(
     const printing = args[1].replace(/^exec/, String.raw`printf '%s\0'`);
     const words = execaSync('sh', ['-c', printing]).stdout.split('\0');
     const [profile, shell, ...command] = words.slice(words.indexOf('-p') + 1);
-    expect(execaSync(shell, command).stdout).toBe(`'$(a)"$b c/own`);
+    expect(execaSync(shell, command, { env: { DECKHAND_TREE: '#1' } }).stdout).toBe(
+      `'$(a)"$b c/own#1`,
+    );
 
     const rules = profile.split(/^(?=\()/m);
     const actionsOn = (filePath) =>
@@ -42,3 +47,21 @@ test.skipIf(process.platform === 'win32')(
     expect(profile).not.toContain(process.cwd());
   },
 );
+
+test.skipIf(process.platform === 'win32')("the sandbox's mktemp for macOS uses TMPDIR", () => {
+  const { home, project } = createWorld();
+  const made = (...args) =>
+    execaSync('sh', ['-c', mktempScript, 'mktemp', ...args], {
+      cwd: project,
+      env: { TMPDIR: home },
+    }).stdout;
+  expect([made(), made('-d'), made('-d', '-t', 'a b')].map((each) => path.dirname(each))).toEqual([
+    home,
+    home,
+    home,
+  ]);
+  expect([made('-t', 'a b'), made('-d', 'own.XXXXXX')]).toEqual([
+    expect.stringMatching(/\/a b\.\w+$/),
+    expect.stringMatching(/^own\.\w+$/),
+  ]);
+});

@@ -34,28 +34,9 @@ export interface JobOutput {
   running: boolean;
 }
 
-export interface LockSummary {
-  /** New for each holder. */
-  id: string;
-  name: string;
-  client: string;
-  pid: number;
-  note: string | null;
-  project: string | null;
-  /** Globs from the project, where other connections' file tools cannot write. */
-  paths: string[];
-  acquiredAt: number;
-  waiters: number;
-}
-
-export interface ScreenshotAccess {
-  client: string;
-  state: 'granted' | 'refused';
-}
-
 const terminalSide = z.int().min(2).max(1000);
 
-export const commandMethods = {
+export const jobMethods = {
   /** Running ones first, then newest first. */
   listJobs: method({})<JobSummary[]>(),
   /** At most 256 KiB. A reader that is further behind gets the newest, unless `fromStart`. */
@@ -68,12 +49,6 @@ export const commandMethods = {
   })<JobOutput>(),
   sendJobInput: method({ id: text, text })(),
   resizeJob: method({ id: text, columns: terminalSide, rows: terminalSide })(),
-  killJob: method({ id: text })(),
+  killJob: method({ id: text })<JobSummary>(),
   killAllJobs: method({})(),
-  listLocks: method({})<LockSummary[]>(),
-  /** Fails if the lock has passed to another holder since it was listed. */
-  forceReleaseLock: method({ name: text, id: text })(),
-  listScreenshotAccess: method({})<ScreenshotAccess[]>(),
-  /** Forgets a grant or a refusal, so that the client may ask again. */
-  revokeScreenshots: method({ client: text })(),
 };

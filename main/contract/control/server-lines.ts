@@ -1,14 +1,14 @@
-import type { EntrySummary } from './projects.ts';
+import type { ManifestEntrySummary } from './projects.ts';
 
 /** All that a person must see before they trust an entry, as lines for a menu or a terminal. */
-export function entryLines({
+export function serverLines({
   transport,
   target,
   definition,
   variables,
   secrets,
   diff,
-}: EntrySummary): string[] {
+}: ManifestEntrySummary): string[] {
   const { env, cwd, headers, oauth } = JSON.parse(definition) as Record<string, unknown>;
   const pairs = (label: string, record: unknown): string[] =>
     Object.entries(record ?? {}).map(
@@ -34,7 +34,7 @@ export function entryLines({
   ];
 }
 
-export function trustEffect({ transport }: EntrySummary): string {
+export function trustEffect({ transport }: ManifestEntrySummary): string {
   return transport === 'http'
     ? 'Trusting it lets Deckhand connect to this address.'
     : 'Trusting it lets this command run, where the project is approved for commands.';
