@@ -6,13 +6,13 @@ import type { JsonSchema } from '../../main/servers/advertised-schema.ts';
 import { repository } from '../locations.ts';
 import { listTools } from './list-tools.ts';
 
-export const toolsPage: string = join(repository, 'docs/tools.md');
+export const toolsPage: string = join(repository, 'docs/reference/tools.md');
 
 const INTRODUCTION = `# The tools
 
 This is what a model sees of each tool. \`npm run docs\` generates the page from their declarations, and a test fails when it is out of date.
 
-A built-in tool's result is one text block of JSON. A failure sets \`isError\`, and gives a sentence in \`error\` and a word in \`code\`. Unknown arguments and numbers out of range are refused by name.`;
+A built-in tool's result is one text block: plain text from \`read_files\`, and otherwise JSON. A failure sets \`isError\`, and gives a sentence in \`error\` and a word in \`code\`. Unknown arguments and numbers out of range are refused by name.`;
 
 const SERVERS = {
   ops: '[File operations](ops.md) has each step and its rows. Only `ops_batch` and `ops_result` are listed unless the bridge has `DSH_OPS_ENABLE_LEGACY_TOOLS=1`.',

@@ -66,7 +66,7 @@ test.each(pages.filter((page) => examplesOf(page).length > 0))(
       else if (mark === 'sh') await project.shell`bash -ec ${body}`;
       else if (mark === 'sh npm') expectNpmScripts(body);
       else if (mark === 'jsonc .agents/mcp.json') await expectValidManifest(project, body);
-      else throw new Error(`Mark this block as docs/architecture.md says:\n${body}`);
+      else throw new Error(`Mark this block as docs/reference/architecture.md says:\n${body}`);
     }
   },
 );

@@ -111,6 +111,7 @@ export class MountedServer {
       try {
         const reply = await session.request(method, params, signal);
         if (this.refusal && !this.refusal.challenge.isStepUp) this.#noteRefusal(undefined);
+        this.#deps.credentials.redactReply(reply);
         return reply;
       } catch (error) {
         const failure = toFailure(error);

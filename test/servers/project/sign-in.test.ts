@@ -127,6 +127,8 @@ test("a secret reaches only its own project's server, and no log or history", as
     output: '{"note":"[secret]","n":1}',
   });
   expect((await world.cli('secrets', 'list')).stdout).toMatch(/^KEY +all projects/);
+  await set('hunter2-of-usual-length', world.project);
+  expect((await agent.call('mcp__s__env', {})).env.A).toBe('[secret]');
   await world.cli('secrets', 'remove', 'KEY', world.project);
   expect(filesHolding(world.folder, ['hunter2-own'])).toEqual([]);
 });

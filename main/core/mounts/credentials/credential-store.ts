@@ -7,6 +7,8 @@ import { deleteKeychain, readKeychain, writeKeychain } from './keychain.ts';
 
 /** Shorter values are likely to occur in any text. */
 const minRedactedChars = 4;
+/** A shorter value, such as `postgres`, is likely to be ordinary data too. */
+const minCharsInReplies = 12;
 
 export interface CredentialName {
   kind: 'secret' | 'sign-in';
@@ -97,8 +99,19 @@ export class CredentialStore {
           this.#redacted.add(form);
   }
 
-  readonly redact = (text: string): string =>
-    this.#redacted.values().reduce((clean, value) => clean.replaceAll(value, '[secret]'), text);
+  readonly redact = (text: string): string => withoutValues(text, [...this.#redacted]);
+
+  /** A server may repeat its token, in an error above all. Changes the reply in place. */
+  redactReply(reply: object): void {
+    const secrets = [...this.#redacted].filter(({ length }) => length >= minCharsInReplies);
+    const objects = secrets.length > 0 ? [reply] : [];
+    for (const object of objects) {
+      for (const [key, value] of Object.entries(object) as [string, unknown][]) {
+        if (typeof value === 'string') Reflect.set(object, key, withoutValues(value, secrets));
+        else if (typeof value === 'object' && value !== null) objects.push(value);
+      }
+    }
+  }
 
   async #erase({ id, parts }: Credential): Promise<void> {
     await (parts > 0
@@ -106,4 +119,8 @@ export class CredentialStore {
       : rm(path.join(this.#folder, id), { force: true }));
     this.#values.delete(id);
   }
+}
+
+function withoutValues(text: string, values: string[]): string {
+  return values.reduce((clean, value) => clean.replaceAll(value, '[secret]'), text);
 }
