@@ -21,7 +21,8 @@ import { tuneV8 } from './tune-v8.ts';
 import type { Desktop } from './wiring/desktop.ts';
 import { openServices, openStore } from './wiring/services.ts';
 
-const stateCheckMs = 1000;
+/** Each call checks too. */
+const stateCheckMs = 5000;
 
 type StopReason = ControlInput<'stop'>['reason'];
 

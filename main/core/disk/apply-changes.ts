@@ -13,12 +13,14 @@ import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { TimeSlice } from '../../platform/async.ts';
 import { errorCode, isMissing, toFailure, type Failure } from '../../platform/errors.ts';
+import { remoteMountOf } from '../../platform/mounts.ts';
 import { childPath, pathAndParents } from '../../platform/paths.ts';
 import { absent, isSameContent, modeOf, type Change, type DiskEntry } from './entry.ts';
 import { FolderHandles, syncAll } from './folder-handles.ts';
 import { caseVariants } from './letter-case.ts';
 import { concurrentChange } from './open-no-follow.ts';
 import { readEntry } from './read-entry.ts';
+import { replaceFile } from './replace-file.ts';
 import { copyRepository } from './repository.ts';
 import { retryWhileBusy } from './retry-busy.ts';
 import { stampOf } from './stamp.ts';
@@ -69,6 +71,7 @@ export async function applyChanges(
     return { failure: toFailure(error, failedPath), failedPath, touched };
   } finally {
     writer.folders.close();
+    await Promise.all(writer.freeing);
   }
 }
 
@@ -109,6 +112,8 @@ function oldPath(temp: string): string {
 class ChangeWriter {
   readonly folders = new FolderHandles();
   readonly touched = new Set<string>();
+  /** The space of replaced files, which a rollback may need. */
+  readonly freeing: Promise<void>[] = [];
   failedPath: string | undefined;
   readonly #changes: Change[];
   readonly #paths: Set<string>;
@@ -221,7 +226,12 @@ class ChangeWriter {
     // It has come with the folder around it.
     if (this.#newFolders.has(path.dirname(filePath))) return void this.touched.add(filePath);
     return this.#ifUnchanged(filePath, isRemoval(change) ? absent : before, () => {
-      renameSync(this.#tempOf(filePath), this.folders.at(filePath));
+      const [from, to] = [this.#tempOf(filePath), this.folders.at(filePath)];
+      // A network file system would keep an open file under another name.
+      const isLocal = process.platform === 'linux' && !remoteMountOf(filePath);
+      if (isLocal && before.kind === 'file' && after.kind === 'file' && !this.#isBulk)
+        this.freeing.push(replaceFile(from, to));
+      else renameSync(from, to);
       if (after.kind === 'folder') this.folders.moved(this.#tempPath(filePath), filePath);
     });
   }

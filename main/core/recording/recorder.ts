@@ -13,6 +13,8 @@ import type { RecordedRoots } from './recorded-roots.ts';
 import { RootRecording, type Attribute } from './root-recording.ts';
 
 const pollMs = 250;
+/** Waking up costs battery, so a root without events is looked at less often. */
+const idlePollMs = 2000;
 const quietMs = 1000;
 const maxDelayMs = 15_000;
 /** A client's first requests come first. */
@@ -104,7 +106,7 @@ export class Recorder {
     };
     this.#active.set(root, active);
     void recording.opened.then(() => this.#noteOutcome(recording));
-    this.#timer ??= setInterval(() => this.#tick(), pollMs).unref();
+    this.#timer ??= this.#tickAfter(pollMs);
     return active;
   }
 
@@ -172,7 +174,7 @@ export class Recorder {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    clearInterval(this.#timer);
+    clearTimeout(this.#timer);
     for (const [root, active] of this.#active) {
       if (active.recording.isOpen) await this.flush(active);
       else this.#deps.trees.discard(root, true);
@@ -222,13 +224,20 @@ export class Recorder {
     if (performance.now() - neededAt > lingerMs) void this.stop(root);
   }
 
+  #tickAfter(delayMs: number): NodeJS.Timeout {
+    return setTimeout(() => this.#tick(), delayMs).unref();
+  }
+
   /** An outside change is closed once the root has been quiet for a moment. */
   #tick(): void {
     const now = performance.now();
-    if (this.#active.size === 0) {
-      clearInterval(this.#timer);
-      this.#timer = undefined;
-    }
+    const isBusy = this.#active
+      .values()
+      .some(
+        ({ recording, commands }) =>
+          commands.size > 0 || now - recording.tree.lastEventAt < maxDelayMs,
+      );
+    this.#timer = this.#active.size > 0 ? this.#tickAfter(isBusy ? pollMs : idlePollMs) : undefined;
     if (this.#active.values().some(({ neededAt }) => now - neededAt > lingerMs / 2))
       this.#reconcile();
     for (const active of this.#active.values()) {

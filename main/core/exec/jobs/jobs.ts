@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { JobSummary } from '../../../contract/control/jobs.ts';
 import { Failure } from '../../../platform/errors.ts';
 import { isInside } from '../../../platform/paths.ts';
@@ -24,6 +25,8 @@ import { Job, type JobRecord } from './job.ts';
 import type { StartedJob } from './protocol.ts';
 import { startSupervisor } from './start-supervisor.ts';
 
+const killsAtOnce = 4;
+const killPauseMs = 30;
 const maxEndedKept = 20;
 
 interface JobsDependencies {
@@ -133,14 +136,23 @@ export class Jobs {
     return job;
   }
 
-  /** With one scan of the processes for all, where each supervisor would make its own. */
+  /**
+   * They share each scan of the processes, where each supervisor would make its own. They go a few
+   * at a time, because hundreds of supervisors that end at once leave the host no CPU.
+   */
   async killAll(jobs: Job[], killedBy: string): Promise<void> {
-    const ended = jobs.map((job) => job.kill(killedBy, true));
-    const exitedAt = Date.now();
-    await Promise.all([
-      killTrees(jobs.map(({ record: { mark, root } }) => ({ mark, root, exitedAt }))),
-      ...ended,
-    ]);
+    const kills: Promise<unknown>[] = [];
+    for (const job of jobs) job.isBeingKilled = true;
+    for (let start = 0; start < jobs.length; start += killsAtOnce) {
+      if (start > 0) await delay(killPauseMs);
+      const some = jobs.slice(start, start + killsAtOnce).filter((job) => job.isRunning);
+      const exitedAt = Date.now();
+      kills.push(
+        ...some.map((job) => job.kill(killedBy, true)),
+        killTrees(some.map(({ record: { mark, root } }) => ({ mark, root, exitedAt }))),
+      );
+    }
+    await Promise.all(kills);
   }
 
   get running(): Job[] {
