@@ -54,6 +54,44 @@ export const shellTools: ScaleCase = (stage) =>
     );
   });
 
+export const manyChanges: ScaleCase = (stage) =>
+  thrice(async () => {
+    const { session, times } = stage;
+    const files = 1000 * times;
+    const command = `mkdir made; for n in {1..${files}}; do echo old $n $$ > made/$n; done`;
+    const reply = await stage.measure('A command that makes 10,000 files', () =>
+      session.call('shell_run', { command }),
+    );
+    const { details_ref: ref } = JSON.parse(reply) as { details_ref: string };
+    await measureCommand(
+      stage,
+      '`deckhand diff` of it',
+      ['diff', ref],
+      new RegExp(`\\+old ${files} `),
+    );
+    await measureCall(
+      stage,
+      '`read_files` of their folder',
+      'read_files',
+      { paths: ['made'] },
+      /made/,
+    );
+    const steps = {
+      '`replace_text` in all of them': {
+        op: 'replace_text',
+        glob: 'made/*',
+        pattern: 'old',
+        replacement: 'new',
+      },
+      '`move` of their folder': { op: 'move', path: 'made', to: 'moved' },
+    };
+    for (const [title, step] of Object.entries(steps)) {
+      const batch = { steps: [step], idempotency_key: crypto.randomUUID() };
+      await measureCall(stage, title, 'ops_batch', batch, new RegExp(`"files":${files}\\b`));
+    }
+    await measureCommand(stage, '`deckhand rewind` of all that', ['rewind', ref, '--yes'], /Done/);
+  });
+
 export const manyJobs: ScaleCase = async (stage) => {
   const lanes = Array.from({ length: 2 }, async () => {
     for (let count = 0; count < (stage.times === 1 ? 50 : 450); count += 1) {
@@ -73,13 +111,13 @@ export const commandLine: ScaleCase = (stage) =>
     await measureCommand(
       stage,
       '`deckhand history` with 100,000 entries',
-      ['history'],
+      ['history', '--all'],
       /deckhand-bench/,
     );
     await measureCommand(
       stage,
       '`deckhand history --search` for the oldest',
-      ['history', '--search', 'oldest'],
+      ['history', '--all', '--search', 'oldest'],
       /completed/,
     );
     await measureCommand(stage, '`deckhand status` beside them', ['status'], /running/);

@@ -8,7 +8,7 @@ import { figure } from '../report.ts';
 import { HOSTS, type Bench, type Host } from '../workload.ts';
 import type { ScaleCase } from './case.ts';
 import { everyStep, hugeLog, largeEdits, largeSearches, manyRows } from './file-cases.ts';
-import { commandLine, manyClients, manyJobs, shellTools } from './host-cases.ts';
+import { commandLine, manyChanges, manyClients, manyJobs, shellTools } from './host-cases.ts';
 import { screenshots } from './screenshot-case.ts';
 import { views } from './view-case.ts';
 
@@ -20,6 +20,7 @@ const CASES: Record<string, ScaleCase> = {
   largeSearches,
   manyRows,
   shellTools,
+  manyChanges,
   manyJobs,
   manyClients,
   screenshots,
