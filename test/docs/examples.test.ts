@@ -56,7 +56,8 @@ test.each(pages.filter((page) => examplesOf(page).length > 0))(
   'the examples in %s work',
   async (page) => {
     expect.hasAssertions();
-    const project = await openProject();
+    const needsProject = examplesOf(page).some(({ mark }) => mark !== 'sh npm');
+    const project = needsProject && (await openProject());
     let last = {};
     const fromLast = (key, value) => (value === '…' ? last[key] : value);
 

@@ -195,7 +195,7 @@ test('a root that vanishes during a batch is whole once it is back', async () =>
     // The host may have been too quick.
     if (!receipt.isError) await agent.change([undo(receipt)]);
   }
-  expect(receipt.error).toContain('went away');
+  expect(receipt.error).toContain('became unavailable');
   await agent.read([read(names[0])]);
   expect(readText(world.project, names[0])).toMatch(/^old/);
   expect(snapshot(world.project)).toEqual(before);

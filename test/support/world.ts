@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 import { withControl } from '../../main/host/with-control.ts';
 import { connectControl } from '../../main/ipc/control-client.ts';
-import { builtCommand } from '../../scripts/locations.ts';
+import { builtCommand, repository } from '../../scripts/locations.ts';
 import { connectAgent } from './agent.ts';
 
 /** A throwaway home, state folder and git project, cleared away with their host after the test. */
@@ -22,6 +22,8 @@ export function createWorld({
     USERPROFILE: home,
     DECKHAND_HOME: state,
     DECKHAND_HEADLESS: '1',
+    // The suite starts the same programs thousands of times.
+    NODE_COMPILE_CACHE: path.join(repository, 'node_modules/.cache/compiled'),
     ...extraEnv,
   };
   const agents = [];

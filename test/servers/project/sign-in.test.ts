@@ -158,7 +158,7 @@ test('what is added or imported is trusted and keeps its token out of the manife
     'mcp__added__env',
     'mcp__code__env',
   ]);
-  expect((await agent.call('mcp__added__env', {})).args).toEqual(['--token', 'hunter2-added']);
+  expect((await agent.call('mcp__added__env', {})).args).toEqual(['--token', '[secret]']);
 
   for (const name of ['added', 'code', 'codex'])
     expect((await servers('remove', name)).exitCode).toBe(0);

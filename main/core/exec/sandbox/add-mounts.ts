@@ -33,6 +33,8 @@ export async function findSandbox(wrapperPid: number): Promise<RunningSandbox | 
   ) {
     if (!/\) [^ZX]/.test(readProc(`/proc/${wrapperPid}/stat`))) return undefined;
     const [pid = 0] = childrenOf(wrapperPid);
+    // Its mounts show before bubblewrap has let go of the old root, where `nsenter` would land.
+    if (readProc(`/proc/${pid}/comm`) === 'bwrap\n') continue;
     const mountPoints = mountPointsOf(pid);
     if (mountPoints.has(inside.mounts)) return { pid, mountPoints };
   }
