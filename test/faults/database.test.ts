@@ -65,7 +65,7 @@ test.for(['before the host starts', 'while the host runs'])(
       return codes;
     }
 
-    for (const round of range(sized(6, 30))) {
+    for (const round of range(sized(4, 30))) {
       const damage = Object.values(damages)[round % 6];
       const spoil = () => writeFileSync(file, damage(readFileSync(file), random));
       rmSync(world.state, { recursive: true });

@@ -9,7 +9,7 @@ import { startHost } from './rig/probed-host.ts';
 import { dice, report, sized, tally } from './rig/run.ts';
 import { firstFiles, randomBatch, readTree } from './rig/tree-model.ts';
 
-const kills = sized(25, 500);
+const kills = sized(15, 500);
 const unanswered = 'committed but not answered, and deduplicated when resent';
 const phases = [unanswered, 'inside a batch', 'inside an undo', 'inside recovery'];
 

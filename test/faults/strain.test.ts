@@ -3,15 +3,12 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { execaSync } from 'execa';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { removeTree } from '../../main/core/disk/remove-tree.ts';
-import { killTrees } from '../../main/core/exec/process/kill-trees.ts';
-import * as linux from '../../main/core/exec/process/linux-processes.ts';
+import { readMarkedProcesses } from '../../main/core/exec/process/process-table.ts';
 import { uniqueSleep } from '../support/processes.ts';
 import { read, write } from '../support/steps.ts';
 import { approvedProject, createWorld, writeFiles } from '../support/world.ts';
-
-vi.mock(import('../../main/core/exec/process/linux-processes.ts'), { spy: true });
 
 describe.runIf(process.platform === 'linux')('the host under strain', () => {
   test.runIf(process.getuid?.() === 0 && existsSync('/dev/fuse'))(
@@ -88,10 +85,8 @@ describe.runIf(process.platform === 'linux')('the host under strain', () => {
   });
 
   test('trees that end together share one scan of the processes', async () => {
-    await Promise.all(
-      Array.from({ length: 500 }, (_, index) => killTrees([{ mark: `none-${index}` }])),
-    );
-    expect(linux.linuxProcesses).toHaveBeenCalledOnce();
+    const tables = await Promise.all(Array.from({ length: 500 }, readMarkedProcesses));
+    expect(new Set(tables).size).toBe(1);
   });
 
   test('a log that nobody reads keeps no host from starting', async () => {

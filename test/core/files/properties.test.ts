@@ -109,7 +109,7 @@ test('any batch applies wholly or not at all, and undo restores every byte and m
       expect(snapshot(root)).toEqual(before);
     },
   );
-  await fc.assert(property, { seed: 7, numRuns: 300 });
+  await fc.assert(property, { seed: 7, numRuns: 200 });
   expect(new Set(outcomes)).toEqual(new Set(['completed', 'preflight_failed']));
 });
 

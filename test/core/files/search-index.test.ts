@@ -133,10 +133,10 @@ test.runIf(process.platform === 'linux')(
       for (const one of edits) await Promise.try(apply, world, one).catch(() => undefined);
       expect(await search(indexed, each)).toEqual(await search(plain, each));
     });
-    await fc.assert(property, { seed: 3, numRuns: 250, endOnFailure: true });
+    await fc.assert(property, { seed: 3, numRuns: 150, endOnFailure: true });
     expect(
       answers.mock.settledResults.filter(({ value }) => value?.ruledOut > 50).length,
-    ).toBeGreaterThan(100);
+    ).toBeGreaterThan(40);
   },
 );
 

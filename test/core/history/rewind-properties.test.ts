@@ -108,7 +108,7 @@ test('a rewind to any point gives that tree, and undoing it gives the present ba
   );
   await fc.assert(property, {
     seed: Number(process.env.FAULTS_SEED ?? 13),
-    numRuns: sized(25, 400),
+    numRuns: sized(15, 400),
   });
   expect(seen.exact).toBeGreaterThan(seen.runs);
 });

@@ -111,8 +111,10 @@ async function mountAll(pid: number, rows: string[][], mounts: string): Promise<
   let errors = '';
   child.stderr?.on('data', (text) => (errors += text));
   const [code] = (await once(child, 'close')) as [number | null];
-  // `mount` exits with 0 even if it has skipped them all.
   const made = mountPointsOf(pid);
+  // The last mount lets the command go on, and it may have ended already.
+  if (made.size === 0) return;
+  // `mount` exits with 0 even if it has skipped them all.
   if (code !== 0 || !rows.every(([, target = '']) => made.has(target)))
     throw new Error(errors.split('\n')[0] || 'a mount was not made');
 }

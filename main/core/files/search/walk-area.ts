@@ -198,6 +198,7 @@ export async function withoutHalfBatches<Result extends { skipped: string[] }>(
   const { result, isDisturbed } = await area.services.consistentReads.read(
     area.roots,
     search,
+    ({ skipped }) => skipped.includes(changedMeanwhile),
     area.signal,
   );
   if (isDisturbed) result.skipped.unshift(changedMeanwhile);
