@@ -69,3 +69,15 @@ test('a bad manifest is explained, whether or not it is trusted', async () => {
   expect(Object.keys(counts)).toHaveLength(3);
   report('Bad manifests', { ...counts, ...(await finish()) });
 });
+
+test('a cwd that the system cannot name costs only its own server', async () => {
+  const { world, agent } = await mounted(() => ({
+    good: fixture(),
+    bad: fixture({}, { cwd: 'x'.repeat(300) }),
+  }));
+  expect(await mountedTools(agent)).toEqual(['mcp__good__echo']);
+  expect((await world.servers()).bad).toMatchObject({
+    state: 'invalid',
+    problem: expect.stringContaining('cwd'),
+  });
+});

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { commandLevel } from '../../contract/access.ts';
 import type { ServerState, ServerSummary } from '../../contract/control/projects.ts';
 import type { HttpAddress } from '../../mcp/client/http-address.ts';
+import { toFailure } from '../../platform/errors.ts';
 import { realPathOf } from '../../platform/paths.ts';
 import { quote } from '../../platform/shell-quote.ts';
 import type { Access } from '../access/access.ts';
@@ -117,13 +118,15 @@ export function planLaunch(
   const given =
     config.cwd &&
     expand(config.cwd, { folder, environment: environment ?? {}, secrets: new Map() });
-  const authorization = authorize(
-    given
+  let start: string;
+  try {
+    start = given
       ? realPathOf(path.resolve(project ?? homedir(), given))
-      : usualFolder(config, project, context),
-    project,
-    context,
-  );
+      : usualFolder(config, project, context);
+  } catch (error) {
+    return { state: 'invalid', problem: toFailure(error, 'its cwd').message };
+  }
+  const authorization = authorize(start, project, context);
   if ('state' in authorization) return authorization;
   const { cwd, level, bounds } = authorization;
   async function destination(): Promise<LaunchRequest> {

@@ -71,7 +71,9 @@ function findRevert({ path, before, after }: Change, current: DiskEntry): Change
   if (isSameVersion(current, before)) return [];
   const isBetween =
     current.kind === 'absent' && (before.kind !== after.kind || before.kind === 'repository');
-  if (!isSameContent(current, after) && !isBetween)
+  // A folder gets its mode last, so an earlier rollback may have ended before that.
+  const lacksMode = current.kind === 'folder' && before.kind === 'folder';
+  if (!isSameContent(current, after) && !isBetween && !lacksMode)
     throw new Error('another program changed it meanwhile, so it was left as it is');
   // The bytes are needed only to compare, and there may be gigabytes of them.
   return [
