@@ -9,6 +9,8 @@ export async function serve(): Promise<void> {
     elected.remote.close();
     return print(`Deckhand is running already (${elected.remote.host.mode}).`);
   }
+  // As in the desktop app, a slip in one client's work must not end every client's.
+  process.on('unhandledRejection', (error) => console.error('Unhandled rejection:', error));
   const { control, stateFolder, stopped } = elected.host;
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.once(signal, () => void control('stop', { reason: 'stopped' }));

@@ -6,6 +6,8 @@ export function waitAtMost<Value>(
   timeoutMs: number,
   signal?: AbortSignal,
 ): Promise<Value | undefined> {
+  // The event may yet fail, with nobody left to hear of it.
+  if (signal?.aborted) event.catch(() => undefined);
   signal?.throwIfAborted();
   const { promise: limit, resolve, reject } = Promise.withResolvers<undefined>();
   const timer = setTimeout(() => resolve(undefined), timeoutMs);

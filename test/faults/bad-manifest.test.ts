@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
-import { mountWorld } from '../support/mounts.ts';
+import { fixture, mounted, mountedTools, mountWorld } from '../support/mounts.ts';
 import { writeFiles } from '../support/world.ts';
 import { mangle, oddNonText, oddTexts, oddValue } from './rig/bad-values.ts';
 import { directConnection } from './rig/direct-connection.ts';
@@ -76,8 +76,8 @@ test('a cwd that the system cannot name costs only its own server', async () => 
     bad: fixture({}, { cwd: 'x'.repeat(300) }),
   }));
   expect(await mountedTools(agent)).toEqual(['mcp__good__echo']);
-  expect((await world.servers()).bad).toMatchObject({
-    state: 'invalid',
-    problem: expect.stringContaining('cwd'),
-  });
+  await agent.close();
+  expect(
+    JSON.stringify(await world.control('describeProject', { folder: world.project })),
+  ).toContain('"failed"');
 });

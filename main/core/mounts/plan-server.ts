@@ -76,6 +76,17 @@ export function findUnmountedReason(
 
 /** How to start an entry that `findUnmountedReason` has passed, or what holds it. Undefined if that takes the environment. */
 export function planLaunch(
+  candidate: Candidate,
+  context: LaunchContext,
+): ServerLaunch | Unmounted | undefined {
+  try {
+    return planOrThrow(candidate, context);
+  } catch (error) {
+    return { state: 'failed', problem: toFailure(error).message };
+  }
+}
+
+function planOrThrow(
   { entry, project }: Candidate,
   context: LaunchContext,
 ): ServerLaunch | Unmounted | undefined {
@@ -118,15 +129,13 @@ export function planLaunch(
   const given =
     config.cwd &&
     expand(config.cwd, { folder, environment: environment ?? {}, secrets: new Map() });
-  let start: string;
-  try {
-    start = given
+  const authorization = authorize(
+    given
       ? realPathOf(path.resolve(project ?? homedir(), given))
-      : usualFolder(config, project, context);
-  } catch (error) {
-    return { state: 'invalid', problem: toFailure(error, 'its cwd').message };
-  }
-  const authorization = authorize(start, project, context);
+      : usualFolder(config, project, context),
+    project,
+    context,
+  );
   if ('state' in authorization) return authorization;
   const { cwd, level, bounds } = authorization;
   async function destination(): Promise<LaunchRequest> {
