@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
-import { fixture, mounted, mountedTools, mountWorld } from '../support/mounts.ts';
+import { allow, fixture, mounted, mountedTools, mountWorld } from '../support/mounts.ts';
+import { listen } from '../support/remote-server.ts';
 import { writeFiles } from '../support/world.ts';
 import { mangle, oddNonText, oddTexts, oddValue } from './rig/bad-values.ts';
 import { directConnection } from './rig/direct-connection.ts';
@@ -80,4 +81,14 @@ test('a cwd that the system cannot name costs only its own server', async () => 
   expect(
     JSON.stringify(await world.control('describeProject', { folder: world.project })),
   ).toContain('"failed"');
+});
+
+test('an SSE server that never answers does not keep the host from stopping', async () => {
+  const asked = Promise.withResolvers();
+  const { origin } = await listen(asked.resolve);
+  const world = mountWorld();
+  await allow(world, { mute: { type: 'sse', url: origin } });
+  await world.connect();
+  await asked.promise;
+  expect((await world.cliWith({ timeout: 30_000 }, 'stop')).stdout).toContain('has stopped');
 });

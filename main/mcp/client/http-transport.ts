@@ -6,7 +6,7 @@ import {
   type JSONRPCMessage,
   type Transport,
 } from '@modelcontextprotocol/client';
-import { waitAtMost } from '../../platform/async.ts';
+import { untilAborted, waitAtMost } from '../../platform/async.ts';
 import { Failure } from '../../platform/errors.ts';
 import { clipAround } from '../../platform/strings.ts';
 import { isRequest, type Message } from '../json-rpc.ts';
@@ -42,6 +42,8 @@ export class HttpTransport implements ServerTransport {
 
   async start(kind: 'http' | 'sse'): Promise<this> {
     await this.#inner?.close();
+    const { signal } = this.#events;
+    signal.throwIfAborted();
     const { url, headers } = this.#address;
     const options = { requestInit: { headers }, fetch: this.#authorizedFetch };
     // oxlint-disable-next-line typescript/no-deprecated -- some servers speak nothing else
@@ -52,7 +54,9 @@ export class HttpTransport implements ServerTransport {
       if (!('method' in message)) this.#open.get(message.id)?.answer();
       this.#events.onMessage(this.#numbers.restore(message));
     };
-    await inner.start().catch((error: unknown) => {
+    // The older transport's start waits for the server, and goes on waiting once it is closed.
+    await untilAborted(inner.start(), signal).catch(async (error: unknown) => {
+      await inner.close();
       throw this.#refusal ?? judge(error, false).failure;
     });
     // The older transport's session is its stream.

@@ -43,6 +43,7 @@ export class Session {
       onMessage: (message) => void (this.#stateless ?? this.#peer).take(message),
       onLog: (text) => this.#events.onLog(text),
       onLost: (cause) => this.end(cause),
+      signal: this.signal,
     }));
     // A program is greeted first, because older ones may ignore a probe or die of it.
     if (transport.kind === 'http' && (await this.#tryStateless(transport, initializeParams)))

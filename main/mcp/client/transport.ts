@@ -25,6 +25,8 @@ export interface SendOptions {
 export type OpenTransport = (events: TransportEvents) => Promise<ServerTransport>;
 
 export interface TransportEvents {
+  /** Aborts when the session ends. */
+  signal: AbortSignal;
   onMessage(message: Message): void;
   onLog(text: string): void;
   onLost(cause: Failure): void;
