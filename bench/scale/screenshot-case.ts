@@ -23,10 +23,12 @@ export const screenshots: ScaleCase = async (stage) => {
   runInBackground({ ...bench, cleanUp }, { command: 'display', args, env });
   await execa('xdotool', ['search', '--sync', '--onlyvisible', '--name', TITLE], { env });
   const asking = stage.session.call('screenshot', {});
-  await withControl(deckhand.env.DECKHAND_HOME, async (control) => {
-    const findRequest = async () => (await control('status', {})).requests[0];
-    await control('allowRequest', { id: (await waitFor('the request', findRequest)).id });
-  });
+  // The grant lasts into the second stage.
+  if (times === 1)
+    await withControl(deckhand.env.DECKHAND_HOME, async (control) => {
+      const findRequest = async () => (await control('status', {})).requests[0];
+      await control('allowRequest', { id: (await waitFor('the request', findRequest)).id });
+    });
   await asking;
 
   await thrice(async () => {
