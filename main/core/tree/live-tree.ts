@@ -182,7 +182,10 @@ export class LiveTree {
       // A folder of the same name may be another one now.
       const isReplaced = (bits & (eventBits.created | eventBits.movedOrDeleted)) !== 0;
       const inner = this.#look(folder, name, isWritten, true);
-      if (inner && (isReplaced || !inner.isListed || this.unreadable.has(inner.path)))
+      if (
+        inner &&
+        (isReplaced || !inner.isListed || this.unreadable.has(inner.path) || isClosed(inner))
+      )
         await this.#scan(inner, true);
       if (this.#timeSlice.isDue) await this.#yield();
     }
@@ -360,6 +363,11 @@ export class LiveTree {
     const limit = files > maxFiles ? counted(maxFiles, 'file') : counted(maxFolders, 'folder');
     throw new Failure('too_large', `it has more than ${limit}`);
   }
+}
+
+/** A change of its mode may have made it unreadable. */
+function isClosed(folder: Folder): boolean {
+  return ((tryStat(folder.path)?.mode ?? 0) & 0o500) !== 0o500;
 }
 
 function tryStat(filePath: string): Stats | undefined {

@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs';
 import path from 'node:path';
 import { Mutex } from '../../../platform/async.ts';
 import { Failure, toFailure } from '../../../platform/errors.ts';
-import { isInside } from '../../../platform/paths.ts';
+import { isInside, outermost } from '../../../platform/paths.ts';
 import type { Secrets } from '../../access/secrets.ts';
 import type { Change } from '../../disk/entry.ts';
 import { statOf } from '../../disk/stat.ts';
@@ -22,6 +22,7 @@ const jobDelayMs = 5;
 const quietMs = 1000;
 const maxDeferralMs = 10_000;
 const maxTries = 5;
+const maxClosedDepth = 2048;
 
 /** A sandbox that reaches the root. */
 export interface ActiveSandbox extends Writer {
@@ -157,7 +158,15 @@ export class GuardedRoot {
     const { index, guard } = this;
     const writers = this.#writers;
     await index.sync();
-    if (isFinal && this.#reopenFolders(writers.length > 0)) await index.sync();
+    // Each folder that is opened may hold another closed one.
+    for (
+      let depth = 0;
+      isFinal && depth < maxClosedDepth && this.#reopenFolders(writers.length > 0);
+      depth += 1
+    ) {
+      await index.sync();
+      index.isDirty = true;
+    }
     const isUnwatched = this.#repositories.values().some((each) => !isInside(this.root, each));
     const hasChanged = index.isDirty || (isFinal && guard.hasNewLinks);
     if (hasChanged || isUnwatched || guard.hasDeferred) {
@@ -206,7 +215,7 @@ export class GuardedRoot {
   /** Makes folders readable again, so that a command cannot hide files in them. True if any was not. */
   #reopenFolders(hasWriters: boolean): boolean {
     const closed = [...this.tree.unreadable].filter((folder) => !this.#unreadable.has(folder));
-    for (const folder of closed) {
+    for (const folder of outermost(closed)) {
       try {
         const stats = statOf(folder);
         if (hasWriters && stats?.isDirectory() && (stats.mode & 0o500) !== 0o500)

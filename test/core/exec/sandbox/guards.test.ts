@@ -152,6 +152,11 @@ describe.runIf(process.platform === 'linux').each(Object.keys(users))('as %s', (
       'docs/config',
       'sub/.git',
     );
+    // The pauses let Deckhand list the folders before they are closed, and look again after.
+    await held(
+      'mkdir -p a/b/.claude; echo x > a/b/.claude/y; sleep 0.3; chmod 0 a/b a; sleep 0.3',
+      'a/b/.claude/y',
+    );
     await held(
       'mkdir -p node/.VSCode; echo x > node/.VSCode/tasks.json; chmod 500 node/.VSCode; chmod 0 node',
       'node/.VSCode/tasks.json',
