@@ -158,15 +158,7 @@ export class GuardedRoot {
     const { index, guard } = this;
     const writers = this.#writers;
     await index.sync();
-    // Each folder that is opened may hold another closed one.
-    for (
-      let depth = 0;
-      isFinal && depth < maxClosedDepth && this.#reopenFolders(writers.length > 0);
-      depth += 1
-    ) {
-      await index.sync();
-      index.isDirty = true;
-    }
+    if (isFinal) await this.#reopenAll(writers.length > 0);
     const isUnwatched = this.#repositories.values().some((each) => !isInside(this.root, each));
     const hasChanged = index.isDirty || (isFinal && guard.hasNewLinks);
     if (hasChanged || isUnwatched || guard.hasDeferred) {
@@ -209,6 +201,14 @@ export class GuardedRoot {
     } finally {
       heldFiles.askAll();
       if (resume) void heldFiles.waitForAnswer(suspect.holder.scope, this.root).finally(resume);
+    }
+  }
+
+  /** Each folder that is opened may hold another closed one. */
+  async #reopenAll(hasWriters: boolean): Promise<void> {
+    for (let depth = 0; depth < maxClosedDepth && this.#reopenFolders(hasWriters); depth += 1) {
+      await this.index.sync();
+      this.index.isDirty = true;
     }
   }
 
