@@ -8,14 +8,13 @@ type Native = (...args: unknown[]) => number;
 let koffi: typeof Koffi | undefined;
 
 /** A C function that Node lacks, by its prototype. koffi is loaded at the first call. */
-export function libc(prototype: string): Native {
+export function libc(prototype: string, library: string | null = null): Native {
   let native: Native | undefined;
-  return (...args) => (native ??= bind(prototype) as Native)(...args);
+  return (...args) => (native ??= bind(prototype, library) as Native)(...args);
 }
 
 export function kernel32(prototype: string): Native {
-  let native: Native | undefined;
-  return (...args) => (native ??= bind(prototype, 'kernel32.dll') as Native)(...args);
+  return libc(prototype, 'kernel32.dll');
 }
 
 /** As `libc`, for one that may block, which runs in the thread pool. */

@@ -136,7 +136,7 @@ test.runIf(process.platform === 'linux')(
     await fc.assert(property, { seed: 3, numRuns: 150, endOnFailure: true });
     expect(
       answers.mock.settledResults.filter(({ value }) => value?.ruledOut > 50).length,
-    ).toBeGreaterThan(40);
+    ).toBeGreaterThan(60);
   },
 );
 
